@@ -1,0 +1,9 @@
+pub mod commit;
+pub mod engine;
+pub mod error;
+pub mod files;
+pub mod limits;
+pub mod policy;
+pub mod rules;
+pub mod source;
+pub mod text;

@@ -1,0 +1,22 @@
+//! The largest inputs that are read. `docs/limits.md` states them to users.
+
+const MIB: usize = 1 << 20;
+
+pub const POLICY_BYTES: usize = MIB;
+pub const EXTENDS_DEPTH: usize = 32;
+pub const POLICY_FILES: usize = 256;
+pub const REGEX_BYTES: usize = 10 * MIB;
+/// All regexes of a policy together, since a gate compiles those of a stranger's change.
+pub const ALL_REGEX_BYTES: usize = 512 * MIB;
+pub const MESSAGE_BYTES: usize = 16 * MIB;
+pub const JSON_BYTES: usize = 256 * MIB;
+/// The default of git's own `core.maxTreeDepth`.
+pub const TREE_DEPTH: usize = 2048;
+/// A few small trees can name billions of paths.
+pub const COMMIT_ENTRIES: usize = 2_000_000;
+pub const COMMIT_PATH_BYTES: usize = 256 * MIB;
+/// Larger blobs are judged by their size and first bytes only.
+pub const SCAN_BYTES: usize = 32 * MIB;
+pub const PROGRAM_OUTPUT_BYTES: usize = 16 * MIB;
+/// How many first parents are searched for a submodule's earlier values.
+pub const SUBMODULE_LOOKBACK: usize = 1000;

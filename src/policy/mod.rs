@@ -1,0 +1,127 @@
+//! The policy: found, read with all that it extends, and checked into a form that cannot be wrong.
+
+mod build;
+mod documents;
+mod matcher;
+pub mod presets;
+mod print;
+mod reader;
+pub mod schema;
+mod store;
+
+use std::sync::Arc;
+
+pub use matcher::{Exemption, Matcher};
+pub use print::assignment;
+pub use store::Store;
+
+use crate::error::Result;
+use crate::rules::options::{List, Wildcard};
+use crate::rules::{Filter, Kind, Rule, Stage};
+use crate::text::Excerpt;
+
+pub const FILE_NAME: &str = ".git-hygiene.toml";
+
+pub struct Policy {
+    /// A file's path, or a preset's name.
+    pub name: String,
+    /// Whether the `default` preset stands in for a file that does not exist.
+    pub is_fallback: bool,
+    /// The commit that it was read from, in words.
+    pub read_from: Option<String>,
+    /// The path and text of each file that it consists of, presets aside.
+    pub files: Vec<(String, String)>,
+    pub main_branches: Option<List<Wildcard>>,
+    pub since: Option<(List<String>, Place)>,
+    pub squash_merges: bool,
+    pub rules: Vec<Configured>,
+    pub exemptions: Vec<Exemption>,
+}
+
+/// A kind with its options, under an id.
+pub struct Configured {
+    pub about: Arc<About>,
+    pub kind: &'static Kind,
+    pub rule: Box<dyn Rule>,
+    /// By stage.
+    pub levels: [Option<Level>; 4],
+    pub when: Option<Matcher>,
+    pub filter: Filter,
+    /// The keys as the files gave them.
+    keys: toml::Table,
+}
+
+/// What a report says of a rule.
+#[derive(Debug)]
+pub struct About {
+    pub id: String,
+    pub kind: &'static str,
+    pub help: Option<String>,
+    pub waivable: bool,
+    pub place: Place,
+    /// The key under which a policy's own file can add to the rule's allow-list, and whether it has that key already.
+    pub allow_key: (&'static str, bool),
+}
+
+/// A line of a policy file.
+#[derive(Debug, Clone)]
+pub struct Place {
+    pub file: String,
+    pub is_preset: bool,
+    pub excerpt: Excerpt,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Warn,
+    Error,
+}
+
+impl Policy {
+    /// Reads a preset, or a file of the store.
+    pub fn load(store: &Store, name: &str) -> Result<Self> {
+        build::policy(name, documents::collect(store, name)?)
+    }
+
+    /// The store's own policy file, if it has one.
+    pub fn find(store: &Store) -> Result<Option<Self>> {
+        store.has(FILE_NAME)?.then(|| Self::load(store, FILE_NAME)).transpose()
+    }
+
+    pub fn fallback() -> Result<Self> {
+        Ok(Self { is_fallback: true, ..Self::load(&Store::Text(""), "default")? })
+    }
+
+    /// A policy that is not in a file yet.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::load(&Store::Text(text), FILE_NAME)
+    }
+
+    /// `defaults` are the remotes' default branches.
+    pub fn is_main(&self, branch: &str, defaults: &[String]) -> bool {
+        match &self.main_branches {
+            Some(patterns) => patterns.iter().any(|pattern| pattern.matches(branch)),
+            None => ["main", "master"].contains(&branch) || defaults.iter().any(|default| default == branch),
+        }
+    }
+
+    /// Branches for which this is equal get the same verdicts.
+    pub fn branch_class(&self, branch: &str) -> Vec<bool> {
+        let matchers =
+            self.rules.iter().filter_map(|rule| rule.when.as_ref()).chain(self.exemptions.iter().map(|e| &e.matcher));
+        matchers.map(|matcher| matcher.branch.iter().any(|pattern| pattern.matches(branch))).collect()
+    }
+}
+
+impl Configured {
+    pub fn level(&self, stage: Stage) -> Option<Level> {
+        self.levels[stage as usize]
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.excerpt.line)
+    }
+}

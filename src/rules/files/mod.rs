@@ -1,0 +1,34 @@
+//! Rules on the files that a commit changes.
+
+mod allow;
+mod binary_files;
+mod content;
+mod file_content;
+mod file_header;
+mod file_modes;
+mod file_pairing;
+mod file_size;
+mod forbidden_paths;
+pub mod format;
+mod generated_files;
+mod lfs_pointers;
+mod paths;
+mod portable_paths;
+mod scans;
+mod source_listed;
+mod submodules;
+
+pub(super) const KINDS: &[super::Kind] = &[
+    file_pairing::KIND,
+    generated_files::KIND,
+    source_listed::KIND,
+    binary_files::KIND,
+    file_size::KIND,
+    forbidden_paths::KIND,
+    portable_paths::KIND,
+    file_modes::KIND,
+    submodules::KIND,
+    file_content::KIND,
+    file_header::KIND,
+    lfs_pointers::KIND,
+];

@@ -1,0 +1,51 @@
+use crate::rules::Push;
+use crate::rules::prelude::*;
+
+pub const KIND: Kind = Kind::of::<CommitCount>("commit-count", Scope::Push).from(Stage::Push);
+
+/// A push, pull request or range with too many commits.
+///
+/// A branch that was started from the wrong base brings along hundreds of other people's commits.
+///
+/// ```toml
+/// [rules.commit-count]
+/// max = 1
+/// ```
+///
+/// Reported:
+///
+/// ```sh
+/// git commit -m "Cache the parsed header"
+/// git commit --allow-empty -m "Free the cache"
+/// git push origin HEAD:refs/heads/cache
+/// ```
+///
+/// Accepted:
+///
+/// ```sh
+/// git commit -m "Cache the parsed header"
+/// git push origin HEAD:refs/heads/cache
+/// ```
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct CommitCount {
+    /// The most commits. Required.
+    max: Option<usize>,
+}
+
+impl Rule for CommitCount {
+    fn fault(&self) -> Option<&'static str> {
+        self.max.is_none().then_some("needs `max`")
+    }
+
+    fn check_push(&self, push: &Push, out: &mut Out) -> Fact<()> {
+        if let Some(max) = self.max.filter(|&max| push.commits > max) {
+            let what = format!("there are {}, and the limit is {max}", text::count(push.commits, "new commit"));
+            out.push(Violation::new(
+                what,
+                "check the branch's base, then squash with `git rebase -i` or send the commits in parts",
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,40 @@
+use crate::rules::prelude::*;
+
+pub const KIND: Kind = Kind::of::<NoEmpty>("no-empty", Scope::Commit);
+
+/// A commit that changes nothing.
+///
+/// It is usually left over from a rebase, or was made to start CI. Merges are skipped.
+///
+/// ```toml
+/// [rules.no-empty]
+/// ```
+///
+/// Reported:
+///
+/// ```sh
+/// git commit -m "Cache the parsed header"
+/// git commit --allow-empty -m "Start CI again"
+/// ```
+///
+/// Accepted:
+///
+/// ```sh
+/// git commit -m "Cache the parsed header"
+/// ```
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct NoEmpty {}
+
+impl Rule for NoEmpty {
+    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+        if cx.commit.is_merge() || !cx.all_changes()?.is_empty() {
+            return Ok(());
+        }
+        if cx.is_pending() {
+            return Err(Unknown("an amend of the message alone looks like an empty commit"));
+        }
+        out.push(Violation::new("the commit changes nothing", "drop it with `git rebase -i`"));
+        Ok(())
+    }
+}

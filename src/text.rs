@@ -1,0 +1,141 @@
+//! Small tools for text that strangers wrote and people read.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
+
+/// One line of some text, with a part of it to underline.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Excerpt {
+    pub line: usize,
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+impl Excerpt {
+    /// The line of `source` on which `span` starts.
+    pub fn of(source: &str, span: Range<usize>) -> Self {
+        let at = source.floor_char_boundary(span.start);
+        let start = source[..at].rfind('\n').map_or(0, |i| i + 1);
+        let line = memchr::memchr_iter(b'\n', &source.as_bytes()[..start]).count() + 1;
+        Self::in_line(line, source[start..].lines().next().unwrap_or(""), at - start..span.end.saturating_sub(start))
+    }
+
+    /// Keeps only what is near the span, since a minified file has lines of megabytes.
+    pub fn in_line(line: usize, text: &str, span: Range<usize>) -> Self {
+        const AROUND: usize = 200;
+        let start = text.floor_char_boundary(span.start);
+        let from = text.floor_char_boundary(start.saturating_sub(AROUND));
+        let to = text.ceil_char_boundary(start + AROUND);
+        let end = text.ceil_char_boundary(span.end).clamp(start, to);
+        Self { line, text: text[from..to].to_owned(), span: start - from..end - from }
+    }
+}
+
+pub fn graphemes(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.graphemes(true).count() }
+}
+
+/// The offset at which `text` passes `max` graphemes, if it does.
+pub fn overflow(text: &str, max: usize) -> Option<usize> {
+    if text.len() <= max {
+        None
+    } else if text.is_ascii() {
+        Some(max)
+    } else {
+        text.grapheme_indices(true).nth(max).map(|(offset, _)| offset)
+    }
+}
+
+pub fn shorten(text: &str, max: usize) -> Cow<'_, str> {
+    overflow(text, max).map_or(Cow::Borrowed(text), |end| format!("{}…", &text[..end]).into())
+}
+
+/// A form in which text that differs only by letter case or Unicode composition is equal.
+pub fn fold(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().nfc().collect() }
+}
+
+/// The characters that reorder what follows them, as in the Trojan Source attack.
+pub fn is_bidi(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line in which nothing can steer a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| {
+        (c.is_control() && c != '\t')
+            || is_bidi(c)
+            || matches!(c, '\u{feff}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
+    };
+    if !text.contains(steers) {
+        return text.into();
+    }
+    let mut shown = String::new();
+    for c in text.chars() {
+        if steers(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown.into()
+}
+
+pub fn mentions_private_key(bytes: &[u8]) -> bool {
+    bytes.contains_str("PRIVATE KEY") || bytes.contains_str("PuTTY-User-Key-File-")
+}
+
+/// Cuts text off where a private key starts.
+pub fn redact(mut text: String) -> String {
+    if mentions_private_key(text.as_bytes())
+        && let Some(start) =
+            ["-----BEGIN", "---- BEGIN", "PuTTY-User-Key-File-"].iter().filter_map(|mark| text.find(mark)).min()
+    {
+        text.replace_range(start.., "[private key withheld]");
+    }
+    text
+}
+
+/// The valid name that `wrong` most likely stands for.
+pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wrong = shorten(wrong, 100).to_lowercase();
+    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&wrong, &name.to_lowercase()), name));
+    scored.filter(|(score, _)| *score > 0.7).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
+pub fn suggest(wrong: &str, names: &[&str]) -> String {
+    match nearest(wrong, names.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("expected one of {}", code_list(names)),
+    }
+}
+
+pub fn code_list(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    items.into_iter().map(|item| format!("`{item}`")).collect::<Vec<_>>().join(", ")
+}
+
+pub fn number(n: usize) -> String {
+    indicatif::HumanCount(n as u64).to_string()
+}
+
+/// "1 commit", "2,000 commits".
+pub fn count(n: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(n), if n == 1 { "" } else { "s" })
+}
+
+pub fn size(bytes: u64) -> String {
+    bytesize::ByteSize(bytes).display().iec().to_string().replace(".0 ", " ")
+}
+
+pub fn shell_quote(word: &str) -> Cow<'_, str> {
+    shlex::try_quote(word).unwrap_or(word.into())
+}
+
+/// A TOML string on one line.
+pub fn toml_string(text: &str) -> String {
+    if text.contains(['\\', '"']) && !text.contains(|c: char| c == '\'' || c.is_control()) {
+        return format!("'{text}'");
+    }
+    // JSON's escapes are a subset of TOML's, but for DEL.
+    serde_json::Value::from(text).to_string().replace('\x7f', "\\u007f")
+}
