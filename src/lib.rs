@@ -1,9 +1,17 @@
+//! Checks commits against one TOML policy. The command line is the product; this library has no stable interface.
+//!
+//! Each module imports only those below it in `docs/architecture.md`.
+
+pub mod adopt;
+pub mod cli;
 pub mod commit;
 pub mod engine;
 pub mod error;
 pub mod files;
 pub mod limits;
+pub mod output;
 pub mod policy;
 pub mod rules;
+pub mod select;
 pub mod source;
 pub mod text;

@@ -50,6 +50,11 @@ pub fn overflow(text: &str, max: usize) -> Option<usize> {
     }
 }
 
+/// The line without its last word, for limits that let one word run over.
+pub fn without_last_word(line: &str) -> &str {
+    &line[..line.rfind(' ').unwrap_or(0)]
+}
+
 pub fn shorten(text: &str, max: usize) -> Cow<'_, str> {
     overflow(text, max).map_or(Cow::Borrowed(text), |end| format!("{}…", &text[..end]).into())
 }
@@ -64,13 +69,14 @@ pub fn is_bidi(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+pub fn steers(c: char) -> bool {
+    (c.is_control() && c != '\t')
+        || is_bidi(c)
+        || matches!(c, '\u{feff}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
+}
+
 /// One line in which nothing can steer a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| {
-        (c.is_control() && c != '\t')
-            || is_bidi(c)
-            || matches!(c, '\u{feff}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
-    };
     if !text.contains(steers) {
         return text.into();
     }
@@ -121,6 +127,17 @@ pub fn number(n: usize) -> String {
 /// "1 commit", "2,000 commits".
 pub fn count(n: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(n), if n == 1 { "" } else { "s" })
+}
+
+/// Never rounds a part to none or to all.
+pub fn percent(part: usize, whole: usize) -> String {
+    let tenths = (part * 1000 + whole / 2).checked_div(whole).unwrap_or(0);
+    match tenths {
+        0 if part > 0 => "<0.1%".into(),
+        1000 if part < whole => "99.9%".into(),
+        _ if tenths.is_multiple_of(10) => format!("{}%", tenths / 10),
+        _ => format!("{}.{}%", tenths / 10, tenths % 10),
+    }
 }
 
 pub fn size(bytes: u64) -> String {

@@ -169,9 +169,9 @@ impl<'a> Judge<'a> {
 
     fn applies(&self, rule: &Configured, cx: &Context) -> Fact<bool> {
         let scope = rule.kind.scope;
-        if (scope.is_form() && cx.commit.is_merge())
-            || (scope == Scope::SubjectForm && subject::is_written_by_git(cx.subject()))
-        {
+        let is_gits = (scope.is_form() && cx.commit.is_merge())
+            || (scope == Scope::SubjectForm && subject::is_written_by_git(cx.subject()));
+        if is_gits && !rule.git_messages {
             return Ok(false);
         }
         let Some(when) = &rule.when else { return Ok(true) };

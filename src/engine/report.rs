@@ -34,8 +34,6 @@ pub struct Report {
     pub(super) times: Vec<i64>,
     pub(super) blobs: Vec<Blob>,
     pub(super) exemptions_used: FxHashSet<usize>,
-    /// The tips of ranges that reach the start of history.
-    pub unbounded: Vec<ObjectId>,
 }
 
 pub struct Finding {
@@ -133,7 +131,6 @@ impl Report {
             times: Vec::new(),
             blobs: Vec::new(),
             exemptions_used: FxHashSet::default(),
-            unbounded: Vec::new(),
         }
     }
 

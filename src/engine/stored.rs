@@ -5,6 +5,7 @@ use super::scan::Scan;
 use super::{Engine, Job, Report, Standing, Target, squash};
 use crate::commit::{Commit, Message, ObjectId};
 use crate::error::{Error, Result};
+use crate::policy::FILE_NAME;
 use crate::rules::{Push, Scope, Stage};
 use crate::source::Unknown;
 use crate::source::git::{Range, Reader, Repo};
@@ -13,6 +14,7 @@ impl Engine<'_> {
     pub fn check(&self, repo: &Repo, jobs: &[Job]) -> Result<Report> {
         let (mut report, mut seen) = (Report::new(self.policy), gix::hashtable::HashSet::default());
         let since = if jobs.is_empty() { Vec::new() } else { self.since(repo)? };
+        let mut unbounded = Vec::new();
         for job in jobs {
             let range = without(repo, &job.range, &since)?;
             let mut judge = Judge::new(self, job.stage, &job.branches, job.standing);
@@ -52,17 +54,34 @@ impl Engine<'_> {
             }
             let fresh = selection.commits.iter().filter(|commit| jobs.len() == 1 || seen.insert(commit.id));
             report.times.extend(fresh.map(|commit| commit.time));
-            if selection.has_root && range.hidden.is_empty() && !range.only_tips {
-                report.unbounded.extend(&range.tips);
+            if selection.has_root && !range.only_tips && job.targets.is_ok() {
+                unbounded.extend(range.tips.iter().map(|tip| format!("\"{}\"", tip.to_hex_with_len(12))));
             }
             report.ranges.push(job.label.clone());
             report.stages.insert(job.stage);
         }
         report.commits = report.times.len();
+        if !unbounded.is_empty() && report.commits > 1 && !report.findings.is_empty() {
+            let tips = if let [tip] = &unbounded[..] { tip.clone() } else { format!("[{}]", unbounded.join(", ")) };
+            let start = if self.policy.files.is_empty() {
+                format!("extends = [\"{}\"]\n", self.policy.name)
+            } else {
+                String::new()
+            };
+            let advice = format!(
+                "this reaches the start of history; to leave all of it alone, put this at the top of {FILE_NAME}:"
+            );
+            report.notes.push(format!("{advice}\n{start}since = {tips}"));
+        }
         if jobs.len() > 1 {
             report.drop_repeats();
         }
         Ok(report)
+    }
+
+    /// Fails as [`Self::check`] would if the job's range is not whole.
+    pub fn select(&self, repo: &Repo, job: &Job) -> Result<()> {
+        repo.graph().select(&without(repo, &job.range, &self.since(repo)?)?).map(drop)
     }
 
     /// The commit that git is about to make.

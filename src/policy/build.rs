@@ -14,6 +14,7 @@ use crate::rules::{Filter, Kind, Stage};
 
 const TOP_KEYS: [&str; 6] = ["extends", "main-branches", "since", "squash-merges", "rules", "exempt"];
 const RULE_KEYS: [&str; 5] = ["kind", "level", "help", "waivable", "when"];
+const FORM_KEYS: [&str; 1] = ["git-messages"];
 const FILE_KEYS: [&str; 2] = ["include", "exclude"];
 
 /// One rule's keys from all files, and its table's header in the last of them.
@@ -135,16 +136,23 @@ impl<'d> Merged<'d> {
         let (help, waivable) =
             (take_value(&mut keys, "help", reader), take_value(&mut keys, "waivable", reader).unwrap_or(false));
         let when = take(&mut keys, "when").and_then(|item| matcher(&reader.entries(item.clone()), &item, &[], reader));
-        let file_keys: &[&str] = if kind.scope.is_files() { &FILE_KEYS } else { &[] };
+        let more_keys: &[&str] = if kind.scope.is_files() {
+            &FILE_KEYS
+        } else if kind.scope.is_form() {
+            &FORM_KEYS
+        } else {
+            &[]
+        };
+        let git_messages = kind.scope.is_form() && take_value(&mut keys, FORM_KEYS[0], reader).unwrap_or(false);
         let mut globs =
-            |key| file_keys.contains(&key).then(|| take_value(&mut keys, key, reader)).flatten().unwrap_or_default();
+            |key| more_keys.contains(&key).then(|| take_value(&mut keys, key, reader)).flatten().unwrap_or_default();
         let filter = Filter { include: globs("include"), exclude: globs("exclude") };
         let valid = || {
             kind.options()
                 .keys()
                 .map(String::as_str)
                 .chain(RULE_KEYS)
-                .chain(file_keys.iter().copied())
+                .chain(more_keys.iter().copied())
                 .map(Into::into)
                 .collect()
         };
@@ -157,7 +165,7 @@ impl<'d> Merged<'d> {
         let allow_key = if is_own("allow") == Some(false) { "extend-allow" } else { "allow" };
         let allow_key = (allow_key, is_own(allow_key) == Some(true));
         let about = About { id: id.to_owned(), kind: kind.name, help, waivable, place: header.place(), allow_key };
-        Some(Configured { about: about.into(), kind, rule, levels, when, filter, keys: given })
+        Some(Configured { about: about.into(), kind, rule, levels, when, filter, git_messages, keys: given })
     }
 }
 

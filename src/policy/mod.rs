@@ -47,6 +47,8 @@ pub struct Configured {
     pub levels: [Option<Level>; 4],
     pub when: Option<Matcher>,
     pub filter: Filter,
+    /// Whether a rule on form also judges merges and the subjects that git wrote.
+    pub git_messages: bool,
     /// The keys as the files gave them.
     keys: toml::Table,
 }
@@ -71,7 +73,7 @@ pub struct Place {
     pub excerpt: Excerpt,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Warn,

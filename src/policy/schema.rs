@@ -32,6 +32,12 @@ pub fn generate() -> Value {
             json!({ "type": "boolean", "description": "Whether `Hygiene-Waiver` may excuse a finding." }),
         );
         keys.insert("when".into(), link("when"));
+        if kind.scope.is_form() {
+            keys.insert(
+                "git-messages".into(),
+                json!({ "type": "boolean", "description": "Also judges merges and the subjects that git wrote." }),
+            );
+        }
         if kind.scope.is_files() {
             keys.insert("include".into(), strings("Globs for the only files that the rule sees."));
             keys.insert("exclude".into(), strings("Globs for files that the rule does not see."));

@@ -12,26 +12,38 @@ pub struct Cleanup {
     pub editor: bool,
 }
 
+fn is_scissors(line: &str, marker: &str) -> bool {
+    line.trim_end().strip_prefix(marker) == Some(SCISSORS)
+}
+
 impl Cleanup {
-    pub fn apply(&self, raw: &str) -> String {
-        let marker = self.marker(raw);
-        let is_scissors = |line: &str| line.trim_end().strip_prefix(marker) == Some(SCISSORS);
+    fn is_edited(&self, raw: &str) -> bool {
         // A user's own `GIT_EDITOR=:` looks like `-m` to a hook, but git's template gives it away.
-        let has_template = || {
-            raw.lines().any(|line| line == marker)
-                && (raw.lines().any(is_scissors)
-                    || raw.lines().next_back().is_some_and(|line| line.starts_with(marker)))
-        };
-        let edited = self.editor || has_template();
-        let lines = raw.split_inclusive('\n').take_while(|line| !(edited && is_scissors(line)));
-        let strip = match self.mode.as_deref() {
-            Some("verbatim") => return lines.collect(),
-            Some("whitespace" | "scissors") => false,
+        let marker = self.marker(raw);
+        let ends_in_comment = || raw.lines().next_back().is_some_and(|line| line.starts_with(marker));
+        self.editor
+            || (raw.lines().any(|line| line == marker)
+                && (raw.lines().any(|line| is_scissors(line, marker)) || ends_in_comment()))
+    }
+
+    /// What the lines that git will drop start with.
+    pub fn comment<'a>(&'a self, raw: &'a str) -> Option<&'a str> {
+        let strips = match self.mode.as_deref() {
+            Some("verbatim" | "whitespace" | "scissors") => false,
             Some("strip") => true,
-            _ => edited,
+            _ => self.is_edited(raw),
         };
+        strips.then(|| self.marker(raw))
+    }
+
+    pub fn apply(&self, raw: &str) -> String {
+        let (marker, comment, is_edited) = (self.marker(raw), self.comment(raw), self.is_edited(raw));
+        let lines = raw.split_inclusive('\n').take_while(|line| !(is_edited && is_scissors(line, marker)));
+        if self.mode.as_deref() == Some("verbatim") {
+            return lines.collect();
+        }
         let (mut clean, mut gap) = (String::new(), false);
-        for line in lines.filter(|line| !(strip && line.starts_with(marker))) {
+        for line in lines.filter(|line| !comment.is_some_and(|marker| line.starts_with(marker))) {
             let line = line.trim_end_matches([' ', '\t', '\r', '\n']);
             if line.is_empty() {
                 gap = !clean.is_empty();

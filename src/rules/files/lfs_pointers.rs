@@ -61,7 +61,7 @@ impl<'a> Attributes<'a> {
             match (kind, assignments.flatten().filter_map(decide).last()) {
                 (parse::Kind::Pattern(pattern), Some(is_lfs)) => filters.push((pattern, is_lfs)),
                 (parse::Kind::Macro(name), Some(is_lfs)) if folder.is_empty() => {
-                    drop(self.macros.insert(name.as_str().to_owned(), is_lfs))
+                    self.macros.extend([(name.as_str().to_owned(), is_lfs)])
                 }
                 _ => {}
             }

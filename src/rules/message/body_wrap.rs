@@ -33,11 +33,13 @@ struct BodyWrap {
     ignore_lines: List<Pattern>,
     /// With `false` every line counts, as in gitlint and commitlint.
     prose_only: bool,
+    /// Lets the last word run past `max`, as committed does.
+    soft: bool,
 }
 
 impl Default for BodyWrap {
     fn default() -> Self {
-        Self { max: 72, ignore_lines: List::default(), prose_only: true }
+        Self { max: 72, ignore_lines: List::default(), prose_only: true, soft: false }
     }
 }
 
@@ -48,7 +50,8 @@ impl Rule for BodyWrap {
         let body = message.after_subject();
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', body.as_bytes()).chain([body.len()]) {
-            let line = body[std::mem::replace(&mut start, end + 1)..end].trim_end();
+            let line = &body[std::mem::replace(&mut start, end + 1)..end];
+            let line = if self.prose_only || self.soft { line.trim_end() } else { line };
             let opening = line.trim_start();
             // Three backticks that close on their own line are inline code.
             let mark = ["```", "~~~"]
@@ -57,7 +60,10 @@ impl Rule for BodyWrap {
             if mark.is_some() && (fence.is_none() || fence == mark) {
                 fence = fence.xor(mark);
             }
-            let Some(over) = text::overflow(line, self.max) else { continue };
+            let Some(over) = text::overflow(if self.soft { text::without_last_word(line) } else { line }, self.max)
+            else {
+                continue;
+            };
             let is_prose = || fence.is_none() && can_wrap(line) && !trailers.contains(&message.span_of(line).start);
             if (!self.prose_only || is_prose()) && !self.ignore_lines.iter().any(|pattern| pattern.matches(line)) {
                 first = first.or(Some((line, over)));

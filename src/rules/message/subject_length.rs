@@ -32,11 +32,13 @@ struct SubjectLength {
     min: usize,
     /// Counts the ` (#N)` too, as other linters do.
     count_suffix: bool,
+    /// Lets the last word run past `max`, as committed does.
+    soft: bool,
 }
 
 impl Default for SubjectLength {
     fn default() -> Self {
-        Self { max: 72, min: 0, count_suffix: false }
+        Self { max: 72, min: 0, count_suffix: false, soft: false }
     }
 }
 
@@ -48,7 +50,8 @@ impl Rule for SubjectLength {
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
         let subject = if self.count_suffix { cx.subject() } else { subject::without_suffix(cx.subject()) };
         let length = || text::count(text::graphemes(subject), "character");
-        if let Some(end) = text::overflow(subject, self.max) {
+        if let Some(end) = text::overflow(if self.soft { text::without_last_word(subject) } else { subject }, self.max)
+        {
             let what = format!("the subject has {}, and the limit is {}", length(), self.max);
             out.push(
                 Violation::new(what, "shorten it, and move the detail to the body")

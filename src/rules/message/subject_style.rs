@@ -36,6 +36,16 @@ struct SubjectStyle {
     forbid_ending: List<String>,
     /// Asks for "Add", not "Added", "Adds" or "Adding".
     imperative: bool,
+    /// What is judged: `"description"` as above, all that stands `"after-type"`, or the whole `"subject"`.
+    part: Part,
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Part {
+    Description,
+    AfterType,
+    Subject,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
@@ -48,13 +58,23 @@ enum Case {
 
 impl Default for SubjectStyle {
     fn default() -> Self {
-        Self { case: Case::Any, allow_identifiers: true, forbid_ending: List(vec![".".into()]), imperative: false }
+        Self {
+            case: Case::Any,
+            allow_identifiers: true,
+            forbid_ending: List(vec![".".into()]),
+            imperative: false,
+            part: Part::Description,
+        }
     }
 }
 
 impl Rule for SubjectStyle {
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
-        let description = subject::tagged(cx.subject()).description.trim_end();
+        let description = match self.part {
+            Part::Description => subject::tagged(cx.subject()).description.trim_end(),
+            Part::AfterType => subject::conventional(cx.subject()).map_or("", |header| header.description),
+            Part::Subject => cx.subject(),
+        };
         let mut report =
             |what: String, help: String, part| out.push(Violation::new(what, help).in_message(cx.message(), part));
         let mut words = description.split_whitespace();

@@ -15,6 +15,7 @@ pub struct Template(String);
 
 /// One word of a command line.
 #[derive(Debug, Clone, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+#[serde(transparent)]
 pub struct Argument(pub String);
 
 impl TryFrom<String> for Template {

@@ -3,6 +3,7 @@ use crate::text;
 
 /// Text in which `*` is the only wildcard, so that `dependabot[bot]` means itself.
 #[derive(Debug, Clone, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+#[serde(transparent)]
 pub struct Wildcard(pub String);
 
 impl Wildcard {

@@ -1,0 +1,34 @@
+use super::flags::Flags;
+use super::gate::Gate;
+use super::{Outcome, Session};
+use crate::error::Result;
+use crate::output::Format;
+use crate::select::ci::Checkout;
+use crate::select::event::Event;
+use crate::source::Unknown;
+use crate::source::git::Repo;
+
+pub fn run(flags: &Flags, session: &Session) -> Result<Outcome> {
+    flags.refuse_html()?;
+    let (event, mut repo) = (Event::read()?, Repo::open()?);
+    repo.trust();
+    let checkout = Checkout::new(&repo, &event, !flags.source.no_fetch)?;
+    let tip = checkout.tip()?;
+    let base = checkout.base(None)?;
+    let mut gate = Gate::open(&repo, &flags.source, base.as_ref(), tip.as_slice(), true)?;
+    let nearer = checkout.base(Some(&gate.policy))?;
+    if nearer != base {
+        gate = Gate::open(&repo, &flags.source, nearer.as_ref(), tip.as_slice(), true)?;
+    }
+    let job = checkout.job(&gate.policy, tip, flags.stage)?;
+    let mut engine = flags.engine(&gate.policy, Some(&repo), session);
+    if event.is_privileged {
+        engine.programs =
+            Err(Unknown("it would run the pull request's code with the secrets of `pull_request_target`"));
+    }
+    // The range is made whole first, so that no commit is checked once for each fetch.
+    checkout.deepening(&job, || engine.select(&repo, &job))?;
+    let mut report = checkout.deepening(&job, || gate.check(&engine, std::slice::from_ref(&job)))?;
+    report.notes.extend(checkout.note.clone());
+    flags.finish(&report, if event.is_github { Format::Github } else { Format::Human }, session)
+}

@@ -1,0 +1,132 @@
+//! The command line: a file for each command, and what they share.
+
+mod audit;
+mod check;
+mod ci;
+mod describe;
+mod flags;
+mod gate;
+mod hook;
+mod init;
+mod install;
+mod message;
+mod terminal;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{ColorChoice, Parser, Subcommand};
+
+use crate::error::{Doing, Result};
+use terminal::Terminal;
+
+/// Checks commits against one TOML policy, in git hooks, in CI and on the server
+#[derive(Parser)]
+#[command(name = "git-hygiene", version, max_term_width = 110)]
+#[command(after_help = "Exit codes: 0 no errors, 1 at least one error, 2 could not check.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "General")]
+    folder: Option<PathBuf>,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value = "auto", default_missing_value = "always", num_args = 0..=1, global = true, help_heading = "General")]
+    color: ColorChoice,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, short, value_name = "N", global = true, help_heading = "General")]
+    jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check commits, Gitiles JSON or one message
+    Check(check::Args),
+    /// Run as a git hook
+    Hook(hook::Args),
+    /// Check the commits of this GitHub Actions or GitLab CI run
+    Ci(flags::Flags),
+    /// Add the git hooks, and keep any that are there
+    Install(install::Args),
+    /// Remove the git hooks, and restore those that were there
+    Uninstall(install::Selection),
+    /// Replay the policy over history, as rates for each rule
+    Audit(audit::Args),
+    /// Write a policy, learned from history or converted from another linter's
+    Init(init::Args),
+    /// List the kinds of rule
+    Rules(describe::Rules),
+    /// Print one kind's manual page
+    Explain {
+        /// A kind, or the id of a rule in the policy
+        kind: String,
+    },
+    /// Print the effective policy, with all that it extends and every default
+    Policy(describe::Effective),
+    /// Print the JSON Schema of a policy file
+    Schema,
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+}
+
+/// What every command gets.
+struct Session {
+    terminal: Terminal,
+    jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Passed,
+    Failed,
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let session = Session { terminal: Terminal::new(cli.color), jobs: cli.jobs };
+    // Windows gives the main thread too little stack for the deepest tree.
+    let thread = std::thread::Builder::new().stack_size(crate::engine::scan::STACK_BYTES);
+    let ended =
+        std::thread::scope(|scope| thread.spawn_scoped(scope, || run(cli, &session)).map(|thread| thread.join()));
+    match ended
+        .doing("start a thread")
+        .and_then(|ended| ended.unwrap_or_else(|_| Err(crate::error::Error::new("git-hygiene crashed; this is a bug"))))
+    {
+        Ok(outcome) => u8::from(outcome == Outcome::Failed).into(),
+        Err(error) => {
+            session.terminal.complain(&error);
+            2.into()
+        }
+    }
+}
+
+fn run(cli: Cli, session: &Session) -> Result<Outcome> {
+    if let Some(folder) = &cli.folder {
+        std::env::set_current_dir(folder).doing(format_args!("enter {}", folder.display()))?;
+    }
+    let text = match cli.command {
+        Command::Check(args) => return check::run(&args, session),
+        Command::Hook(args) => return hook::run(&args, session),
+        Command::Ci(flags) => return ci::run(&flags, session),
+        Command::Audit(args) => return audit::run(&args, session),
+        Command::Install(args) => install::install(&args)?,
+        Command::Uninstall(selection) => install::uninstall(&selection)?,
+        Command::Init(args) => init::run(&args, session)?,
+        Command::Rules(args) => describe::rules(&args),
+        Command::Explain { kind } => describe::explain(&kind)?,
+        Command::Policy(args) => describe::policy(&args)?,
+        Command::Schema => format!("{:#}\n", crate::policy::schema::generate()),
+        Command::Completions { shell } => describe::completions(shell),
+        Command::Man => describe::man()?,
+    };
+    session.terminal.print(&text).map(|()| Outcome::Passed)
+}
+
+impl Session {
+    fn threads(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(256)
+    }
+}

@@ -1,0 +1,53 @@
+//! Standard output and standard error.
+
+use std::io::{self, IsTerminal, Write};
+
+use anstream::{AutoStream, ColorChoice};
+
+use crate::error::{Doing, Error, Result};
+use crate::output::{self, Look};
+
+pub struct Terminal;
+
+fn look(stream: &(impl anstream::stream::RawStream + IsTerminal)) -> Look {
+    let width = IsTerminal::is_terminal(stream)
+        .then(terminal_size::terminal_size)
+        .flatten()
+        .map(|(width, _)| usize::from(width.0));
+    Look { is_colored: AutoStream::choice(stream) != ColorChoice::Never, width }
+}
+
+impl Terminal {
+    pub fn new(color: clap::ColorChoice) -> Self {
+        match color {
+            clap::ColorChoice::Always => ColorChoice::Always.write_global(),
+            clap::ColorChoice::Never => ColorChoice::Never.write_global(),
+            clap::ColorChoice::Auto => {}
+        }
+        Self
+    }
+
+    pub fn look(&self) -> Look {
+        look(&io::stdout())
+    }
+
+    /// A reader that has gone away does not change the verdict.
+    pub fn print(&self, text: &str) -> Result<()> {
+        // Only painted text needs the stream that translates it for old Windows consoles.
+        let choice = if text.contains('\x1b') { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
+        let mut out = AutoStream::new(io::stdout().lock(), choice);
+        match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written.doing("write to standard output"),
+        }
+    }
+
+    /// If standard error fails there is nowhere left to say so.
+    pub fn tell(&self, text: &str) {
+        let _ = writeln!(io::stderr(), "{}", output::for_terminal(text));
+    }
+
+    pub fn complain(&self, error: &Error) {
+        let _ = write!(AutoStream::always(io::stderr()), "{}", output::errors::render(error, look(&io::stderr())));
+    }
+}

@@ -1,0 +1,21 @@
+//! Why a run could not check, in the same layout as its findings.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Snippet};
+
+use super::{Look, inert};
+use crate::error::{Error, Problem};
+use crate::text::printable;
+
+pub fn render(error: &Error, look: Look) -> String {
+    let one = |Problem { message, place, hint }: &Problem| {
+        let snippet = place.as_ref().map(|(file, excerpt)| {
+            let excerpt = inert::excerpt(excerpt);
+            let snippet = Snippet::source(excerpt.text).line_start(excerpt.line).path(printable(file).into_owned());
+            snippet.annotation(AnnotationKind::Primary.span(excerpt.span))
+        });
+        let group = Group::with_title(Level::ERROR.primary_title(printable(message))).elements(snippet);
+        look.renderer().render(&[group.elements(hint.iter().map(|hint| Level::HELP.message(inert::lines(hint))))])
+            + "\n"
+    };
+    inert::defuse(error.problems.iter().map(one).collect::<Vec<_>>().join("\n"), inert::TEXT)
+}
