@@ -6,6 +6,7 @@ use std::sync::mpsc::{Receiver, TrySendError, sync_channel};
 
 use crate::commit::{Commit, ObjectId};
 use crate::error::{Error, Lack, Result};
+use crate::source::Bytes;
 use crate::source::Facts;
 use crate::source::git::{Range, Reader, Repo, Selected, Selection};
 
@@ -24,7 +25,7 @@ pub struct Scan<'a> {
 }
 
 /// Commits with their bytes, if the walk read them, after the number of the first one's offer.
-struct Run(u32, Vec<(ObjectId, Option<Vec<u8>>)>);
+struct Run(u32, Vec<(ObjectId, Option<Bytes>)>);
 
 type Outcomes<T> = Vec<(u32, Result<T>)>;
 type Visit<'v, T> = &'v (dyn Fn(&Commit, &dyn Facts) -> Option<T> + Sync);
@@ -123,7 +124,7 @@ impl<T> Work<'_, T> {
     fn visit(&self, Run(first, run): Run, reader: &mut Reader, outcomes: &mut Outcomes<T>) {
         let goes_on = |offer: u32| offer < self.first_failure.load(Ordering::Relaxed);
         let commits: Vec<_> =
-            run.into_iter().filter(|_| goes_on(first)).map(|(id, raw)| reader.commit(id, raw.as_deref())).collect();
+            run.into_iter().filter(|_| goes_on(first)).map(|(id, raw)| reader.commit(id, raw)).collect();
         reader.reads_content = self.scan.reads_content;
         if self.scan.reads_files {
             reader.expect(commits.iter().flatten());

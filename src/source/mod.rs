@@ -19,7 +19,7 @@ use program::{Program, Ran};
 pub struct Unknown(pub &'static str);
 
 pub type Fact<T> = Result<T, Unknown>;
-pub type Bytes = Rc<Vec<u8>>;
+pub type Bytes = std::sync::Arc<Vec<u8>>;
 pub type Listing = Rc<Vec<(BString, Entry)>>;
 
 /// How many bytes git reads to tell binary from text.

@@ -1,7 +1,5 @@
 //! A blob as text, however its author's editor saved it.
 
-use std::rc::Rc;
-
 use bstr::ByteSlice;
 use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
 
@@ -14,7 +12,9 @@ use crate::source::{Bytes, Fact};
 pub fn text_of(cx: &Context, blob: ObjectId) -> Fact<Option<Bytes>> {
     let head = cx.facts.head(blob)?;
     match encoding_rs::Encoding::for_bom(&head) {
-        Some((encoding, _)) => Ok(Some(Rc::new(encoding.decode(&cx.facts.content(blob)?).0.into_owned().into_bytes()))),
+        Some((encoding, _)) => {
+            Ok(Some(Bytes::new(encoding.decode(&cx.facts.content(blob)?).0.into_owned().into_bytes())))
+        }
         None if is_binary(&head) => Ok(None),
         None => cx.facts.content(blob).map(Some),
     }

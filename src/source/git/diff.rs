@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::cmp::Ordering;
-use std::rc::Rc;
 
 use bstr::{BStr, BString, ByteSlice};
 use gix::hashtable::HashMap;
@@ -135,7 +134,7 @@ impl<'a> Trees<'a> {
         }
         let bytes = match cache.old.remove(&id) {
             Some(bytes) => bytes,
-            None => Rc::new(self.objects.read(id, Kind::Tree)?),
+            None => self.objects.read(id, Kind::Tree)?,
         };
         if cache.young_bytes > CACHE_BYTES {
             std::mem::swap(&mut cache.young, &mut cache.old);

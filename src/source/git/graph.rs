@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Objects, parse};
 use crate::commit::ObjectId;
 use crate::error::Result;
+use crate::source::Bytes;
 
 pub(super) type Index = u32;
 
@@ -75,7 +76,7 @@ impl<'a> Graph<'a> {
     }
 
     /// Learns a commit's time and parents. Returns its bytes if they were read on the way.
-    pub(super) fn load(&mut self, index: Index, want_bytes: bool) -> Result<Option<Vec<u8>>> {
+    pub(super) fn load(&mut self, index: Index, want_bytes: bool) -> Result<Option<Bytes>> {
         if self[index].state != State::Named {
             return Ok(None);
         }

@@ -1,9 +1,11 @@
 //! A git repository, read with gix. The `git` program is asked only for what gix cannot do.
 
+mod delta;
 mod diff;
 mod fetch;
 mod graph;
 mod objects;
+mod packs;
 pub mod parse;
 mod pending;
 mod process;

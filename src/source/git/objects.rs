@@ -1,14 +1,15 @@
 //! The object database, with the stores that gix does not find by itself.
 
+use std::cell::{OnceCell, RefCell};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use gix::objs::{Exists, Find, FindHeader, Kind};
-use gix::odb::{self, pack::cache::lru::MemoryCappedHashmap};
+use gix::odb;
 
+use super::packs::Packs;
 use super::parse;
 use super::process::Git;
 use crate::commit::{Commit, ObjectId, short};
@@ -18,13 +19,14 @@ use crate::{files, limits};
 
 /// Resolving a delta takes room for its base and its result.
 const ALLOCATION_LIMIT: usize = 3 * limits::SCAN_BYTES;
-const DELTA_CACHE_BYTES: usize = 48 << 20;
 
 /// Shared between threads; each takes its own [`Objects`].
 #[derive(Clone)]
 pub struct Database {
     /// Those that the environment names, such as the quarantine of a push, then the repository's own.
     stores: Vec<Arc<odb::Store>>,
+    packs: Arc<Packs>,
+    loose: Vec<odb::loose::Store>,
     shallow_file: PathBuf,
     commit_graph: Arc<OnceLock<Option<gix::commitgraph::Graph>>>,
     pub(super) git: Git,
@@ -43,12 +45,19 @@ impl Database {
         folders.push(own);
         let options = odb::store::init::Options { alloc_limit_bytes: Some(ALLOCATION_LIMIT), ..Default::default() };
         let open = |folder| odb::Store::at_opts(folder, repo.object_hash(), &mut std::iter::empty(), options.clone());
+        let stores = folders.iter().cloned().map(|folder| open(folder).map(Arc::new));
+        let stores: Vec<_> = stores.collect::<io::Result<_>>().doing("open the objects")?;
+        if folders.iter().any(|folder| folder.join("info/alternates").exists()) {
+            folders.extend(stores.iter().filter_map(|store| store.alternate_db_paths().ok()).flatten());
+        }
+        let loose = odb::loose::Options { alloc_limit_bytes: Some(limits::SCAN_BYTES), ..Default::default() };
         Ok(Self {
-            stores: folders
-                .into_iter()
-                .map(|folder| open(folder).map(Arc::new))
-                .collect::<io::Result<_>>()
-                .doing("open the objects")?,
+            packs: Packs::new(&folders, repo.object_hash()).into(),
+            loose: folders
+                .iter()
+                .map(|folder| odb::loose::Store::at_opts(folder, repo.object_hash(), loose.clone()))
+                .collect(),
+            stores,
             shallow_file: repo.common_dir().join("shallow"),
             commit_graph: Arc::default(),
             git: Git { dir: repo.git_dir().to_owned(), trusted: repo.git_dir_trust() == gix::sec::Trust::Full },
@@ -58,15 +67,7 @@ impl Database {
     }
 
     pub fn objects(&self) -> Objects {
-        let mut handles: Vec<_> = self.stores.iter().map(|store| store.to_cache_arc()).collect();
-        for (index, handle) in handles.iter_mut().enumerate() {
-            handle.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
-            // Most lookups miss the extra stores, and each miss would list their folders again.
-            if index + 1 < self.stores.len() {
-                handle.refresh_never();
-            }
-        }
-        Objects { handles, database: self.clone() }
+        Objects { handles: OnceCell::new(), inflate: RefCell::default(), database: self.clone() }
     }
 
     pub fn is_shallow(&self) -> bool {
@@ -84,31 +85,50 @@ impl Database {
     }
 }
 
+/// Asks the packs and the loose objects that were there at the start. Whatever they do not answer goes to gix's own
+/// store, which follows a repack and reports damage.
 pub struct Objects {
-    handles: Vec<odb::HandleArc>,
+    handles: OnceCell<Vec<odb::HandleArc>>,
+    inflate: RefCell<gix::zlib::Inflate>,
     pub(super) database: Database,
 }
 
 impl Objects {
+    fn handles(&self) -> &[odb::HandleArc] {
+        self.handles.get_or_init(|| self.database.stores.iter().map(|store| store.to_cache_arc()).collect())
+    }
+
     pub fn has(&self, id: ObjectId) -> bool {
-        id.kind() == self.database.hash && self.handles.iter().any(|handle| handle.exists(&id))
+        let Database { packs, loose, hash, .. } = &self.database;
+        id.kind() == *hash
+            && (packs.has(id)
+                || loose.iter().any(|store| store.contains(&id))
+                || self.handles().iter().any(|handle| handle.exists(&id)))
     }
 
-    pub(super) fn find(&self, id: ObjectId) -> Result<Option<(Kind, Vec<u8>)>> {
-        let mut buffer = Vec::new();
-        for handle in self.handles.iter().filter(|_| id.kind() == self.database.hash) {
-            if let Some(object) = handle.try_find(&id, &mut buffer).doing(format_args!("read object {id}"))? {
-                return Ok(Some((object.kind, buffer)));
-            }
+    pub(super) fn find(&self, id: ObjectId) -> Result<Option<(Kind, Bytes)>> {
+        let Database { packs, loose, hash, .. } = &self.database;
+        if id.kind() != *hash {
+            return Ok(None);
+        } else if let Some(object) = packs.find(id, &mut self.inflate.borrow_mut()) {
+            return Ok(Some(object));
         }
-        Ok(None)
+        let mut buffer = Vec::new();
+        let kind = match loose.iter().find_map(|store| Some(store.try_find(&id, &mut buffer).ok()??.kind)) {
+            None => self
+                .handles()
+                .iter()
+                .find_map(|handle| handle.try_find(&id, &mut buffer).map(|found| Some(found?.kind)).transpose()),
+            kind => kind.map(Ok),
+        };
+        Ok(kind.transpose().doing(format_args!("read object {id}"))?.map(|kind| (kind, buffer.into())))
     }
 
-    pub(super) fn read(&self, id: ObjectId, kind: Kind) -> Result<Vec<u8>> {
+    pub(super) fn read(&self, id: ObjectId, kind: Kind) -> Result<Bytes> {
         match self.find(id)? {
             Some((found, bytes)) if found == kind => Ok(bytes),
             Some((found, _)) => Err(Error::new(format!("object {id} is a {found} where a {kind} is expected"))),
-            None if kind == Kind::Tree && id.is_empty_tree() => Ok(Vec::new()),
+            None if kind == Kind::Tree && id.is_empty_tree() => Ok(Bytes::default()),
             None => Err(self.missing(id, kind)),
         }
     }
@@ -129,7 +149,18 @@ impl Objects {
     }
 
     fn header(&self, id: ObjectId) -> Result<Option<gix::objs::Header>> {
-        let found = self.handles.iter().find_map(|handle| handle.try_header(&id).transpose());
+        let Database { packs, loose, hash, .. } = &self.database;
+        if id.kind() != *hash {
+            return Ok(None);
+        }
+        let loose = || {
+            loose
+                .iter()
+                .find_map(|store| store.try_header(&id).ok().flatten())
+                .map(|(size, kind)| gix::objs::Header { kind, size })
+        };
+        let known = packs.header(id, &mut self.inflate.borrow_mut()).or_else(loose).map(Ok);
+        let found = known.or_else(|| self.handles().iter().find_map(|handle| handle.try_header(&id).transpose()));
         found.transpose().doing(format_args!("read object {id}"))
     }
 
@@ -157,7 +188,7 @@ impl Objects {
             return Ok(Vec::new());
         };
         let mut found = std::collections::HashSet::new();
-        for handle in &self.handles {
+        for handle in self.handles() {
             handle.lookup_prefix(prefix, Some(&mut found)).doing(format_args!("look up {hex}"))?;
         }
         let mut commits = found.into_iter().filter_map(|id| self.peel(id).transpose()).collect::<Result<Vec<_>>>()?;
@@ -169,7 +200,7 @@ impl Objects {
     pub(super) fn blob(&self, id: ObjectId) -> Result<Option<Bytes>> {
         // Reading first spares a header lookup per blob; the allocation limit stops a huge one early.
         match self.read(id, Kind::Blob) {
-            Ok(bytes) => Ok((bytes.len() <= limits::SCAN_BYTES).then(|| Rc::new(bytes))),
+            Ok(bytes) => Ok((bytes.len() <= limits::SCAN_BYTES).then_some(bytes)),
             Err(error) if error.lack.is_some() => Err(error),
             Err(_) if self.size(id)? > limits::SCAN_BYTES as u64 => Ok(None),
             // A small blob can be a delta against a huge one.
@@ -179,7 +210,7 @@ impl Objects {
 
     pub(super) fn streamed(&self, blob: ObjectId, limit: u64) -> Result<Bytes> {
         let mut bytes = Vec::new();
-        self.stream(blob, limit, &mut bytes).map(|()| Rc::new(bytes))
+        self.stream(blob, limit, &mut bytes).map(|()| bytes.into())
     }
 
     /// Copies up to `limit` bytes of a blob. gix can only load one whole; git streams it.
@@ -197,7 +228,7 @@ impl Objects {
     }
 
     /// A small file's content, or a refusal that names it.
-    pub fn small_blob(&self, id: ObjectId, name: &str, limit: usize) -> Result<Vec<u8>> {
+    pub fn small_blob(&self, id: ObjectId, name: &str, limit: usize) -> Result<Bytes> {
         if self.size(id)? > limit as u64 { Err(files::too_large(name, limit)) } else { self.read(id, Kind::Blob) }
     }
 }

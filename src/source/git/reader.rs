@@ -65,8 +65,8 @@ impl<'a> Reader<'a> {
         View { reader: self, commit, tree: OnceCell::new(), listing: None.into(), failure: None.into() }
     }
 
-    pub fn commit(&self, id: ObjectId, raw: Option<&[u8]>) -> Result<Commit> {
-        raw.map_or_else(|| self.objects.commit(id), |raw| parse::commit(id, raw))
+    pub fn commit(&self, id: ObjectId, raw: Option<Bytes>) -> Result<Commit> {
+        raw.map_or_else(|| self.objects.commit(id), |raw| parse::commit(id, &raw))
     }
 
     /// Notes the trees of a run of commits, most of which are each other's parents.

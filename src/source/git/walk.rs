@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::graph::{Graph, Index, State};
 use crate::commit::{ObjectId, short};
 use crate::error::{Error, Result};
+use crate::source::Bytes;
 
 /// How many hidden commits git reads on, in case of clock skew, once nothing else is left to walk.
 const SLOP: u32 = 5;
@@ -48,7 +49,7 @@ pub struct Selection {
 }
 
 /// Newest first; among equals, first come.
-type Queue = BinaryHeap<(i64, Reverse<u32>, Index, Option<Vec<u8>>)>;
+type Queue = BinaryHeap<(i64, Reverse<u32>, Index, Option<Bytes>)>;
 
 struct Walk<'g, 'a> {
     graph: &'g mut Graph<'a>,
@@ -65,7 +66,7 @@ impl Graph<'_> {
 
     /// Offers each commit, with its bytes, as soon as it is reached, so that checks overlap the walk. With equal or
     /// skewed dates an offered commit can turn out to be hidden; only the result says which ones count.
-    pub fn stream(&mut self, range: &Range, offer: &mut dyn FnMut(ObjectId, Option<Vec<u8>>)) -> Result<Selection> {
+    pub fn stream(&mut self, range: &Range, offer: &mut dyn FnMut(ObjectId, Option<Bytes>)) -> Result<Selection> {
         for node in &mut self.nodes {
             (node.hidden, node.seen, node.queued) = (false, false, false);
         }
@@ -146,7 +147,7 @@ impl Graph<'_> {
 }
 
 impl Walk<'_, '_> {
-    fn run(mut self, range: &Range, offer: &mut dyn FnMut(ObjectId, Option<Vec<u8>>)) -> Result<Vec<(u32, Index)>> {
+    fn run(mut self, range: &Range, offer: &mut dyn FnMut(ObjectId, Option<Bytes>)) -> Result<Vec<(u32, Index)>> {
         let hidden: FxHashSet<_> = range.hidden.iter().collect();
         if range.tips.iter().all(|tip| hidden.contains(tip)) {
             return Ok(Vec::new());
