@@ -44,6 +44,8 @@ impl Documents {
             return Err(Error::new(format!("the policy has more files than the limit of {}", limits::POLICY_FILES)));
         }
         let text = if is_preset { presets::text(name)?.to_owned() } else { store.read(name)? };
+        // TOML leaves the line ends of a multi-line string as they were saved.
+        let text = text.replace("\r\n", "\n");
         let shown = if is_preset { format!("preset {name}") } else { name.to_owned() };
         self.open.push((identity.clone(), name.to_owned()));
         for (target, span) in extended(&text) {

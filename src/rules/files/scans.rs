@@ -81,7 +81,10 @@ fn conflict_markers(path: &[u8], text: &[u8]) -> Spans {
     let is_marker = |&at: &usize| {
         (at == 0 || text[at - 1] == b'\n') && text.get(at + 8).is_some_and(|&next| !b"<> \r\n".contains(&next))
     };
-    let mut marks: Vec<_> = MARKS.iter().flat_map(|mark| mark.find_iter(text)).filter(is_marker).collect();
+    // Prose that names both markers can wrap so that one starts a line.
+    let is_alone = |&at: &usize| !MARKS.iter().all(|mark| mark.find(line_from(text, at)).is_some());
+    let mut marks: Vec<_> =
+        MARKS.iter().flat_map(|mark| mark.find_iter(text)).filter(is_marker).filter(is_alone).collect();
     if marks.is_empty()
         || is_below(path, &["fixtures", "fixture", "testdata", "test-data", "test_data", "inputs", "snapshots"])
     {
@@ -105,15 +108,16 @@ fn conflict_markers(path: &[u8], text: &[u8]) -> Spans {
 
 /// The offsets of the lines that start inside a here-document, a multi-line string or a code block.
 fn quoted_lines(text: &[u8]) -> Vec<usize> {
-    let (mut quoted, mut offset, mut closing) = (Vec::new(), 0, None::<&[u8]>);
+    let (mut quoted, mut closed, mut offset, mut closing) = (Vec::new(), 0, 0, None::<&[u8]>);
     for line in text.lines_with_terminator() {
         let bare = line.trim_ascii();
         if let Some(mark) = closing {
             quoted.push(offset);
             let is_word = mark[0].is_ascii_alphanumeric();
             closing = closing.filter(|_| if is_word { bare != mark } else { !line.contains_str(mark) });
+            closed = if closing.is_none() { quoted.len() } else { closed };
         } else if let Some((_, rest)) = line.rsplit_once_str("<<").filter(|_| !line.starts_with(b"<<<")) {
-            let word = rest.trim_start_with(|c| "-~\\'\"".contains(c));
+            let word = rest.trim_start_with(|c| "-~ \\'\"".contains(c));
             let word =
                 &word[..word.iter().position(|byte| !byte.is_ascii_uppercase() && *byte != b'_').unwrap_or(word.len())];
             closing = Some(word).filter(|word| word.len() > 1 && word[0] != b'_');
@@ -130,6 +134,8 @@ fn quoted_lines(text: &[u8]) -> Vec<usize> {
         }
         offset += line.len();
     }
+    // What is never closed was no quotation: `a << B` is a shift.
+    quoted.truncate(closed);
     quoted
 }
 

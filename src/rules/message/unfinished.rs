@@ -60,8 +60,13 @@ fn in_subject(subject: &str) -> Option<&str> {
         let (before, after) = (before.trim_end(), after.trim_start());
         let opens = before.is_empty() || before.ends_with(['[', '(', ']', ':', '-', '*']);
         let closes = after.is_empty() || after.starts_with([']', ')', ':', '-', '!', '*', ',']) || after == ".";
-        let stands_out = if is_wip { before.is_empty() || (is_loud && (opens || after.is_empty())) } else { is_loud };
-        is_word && !is_quoted && ((opens && closes) || stands_out)
+        // Inside the sentence, as in "Add the queue (WIP) and its tests", it describes one part of the work.
+        let tags = format!("{} ", before.trim_end_matches(['[', '(', '*', ' ']));
+        let is_first = subject::tagged(tags.trim_start()).description.is_empty();
+        let is_last = after.trim_end_matches(['.', '!', '*']).len() <= 1;
+        let stands_out =
+            if is_wip { before.is_empty() || (is_loud && ((opens && is_first) || after.is_empty())) } else { is_loud };
+        is_word && !is_quoted && ((opens && closes && (is_first || is_last)) || stands_out)
     };
     found.find(is_label).map(|(_, word, _)| word).filter(|_| subject::reverted(subject).is_none())
 }
