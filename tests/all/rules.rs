@@ -1,0 +1,183 @@
+//! Each kind's documented examples, and the cases near its edges.
+
+use git_hygiene::rules::Kind;
+
+use crate::docs::blocks;
+use crate::sandbox::{NONE, Sandbox};
+
+#[test]
+fn every_documented_example_gets_its_verdict() {
+    for kind in Kind::all() {
+        let page = kind.description();
+        let (policies, scripts) = (blocks(&page, "toml"), blocks(&page, "sh"));
+        assert_eq!((policies.len(), scripts.len()), (1, 2), "{} needs a policy and two scripts", kind.name);
+        for (script, is_reported) in scripts.into_iter().zip([true, false]) {
+            let sandbox = Sandbox::published("");
+            if script.contains("ssh-keygen") && sandbox.run("command -v ssh-keygen").code != 0 {
+                eprintln!("skipped: there is no ssh-keygen");
+                continue;
+            }
+            sandbox.write("../policy.toml", policies[0]);
+            sandbox.ok("git-hygiene install pre-push --policy ~/policy.toml; put cache.txt 'cache\\n'; git add .");
+            let run = if script.contains("git push") {
+                sandbox.run(script)
+            } else {
+                sandbox.ok(script);
+                sandbox.run("git-hygiene check base..HEAD --policy ~/policy.toml --allow-commands")
+            };
+            assert_eq!((run.code, run.stdout.contains("error[")), (is_reported.into(), is_reported), "{script}\n{run}");
+        }
+    }
+}
+
+#[track_caller]
+fn assert_messages(policy: &str, reported: &[&str], accepted: &[&str]) {
+    let sandbox = Sandbox::empty();
+    sandbox.write(".git-hygiene.toml", policy);
+    for (messages, code) in [(reported, 1), (accepted, 0)] {
+        for message in messages {
+            let run = sandbox.feed("git-hygiene check --message - --stage land", message.as_bytes());
+            assert_eq!(run.code, code, "{message}\n{run}");
+        }
+    }
+}
+
+/// The findings in the last commit of a script.
+#[track_caller]
+fn last(policy: &str, script: &str) -> Vec<String> {
+    let sandbox = Sandbox::repo(policy);
+    sandbox.ok(script);
+    sandbox.findings("check HEAD")
+}
+
+#[test]
+fn unfinished_tells_a_label_from_a_topic() {
+    assert_messages(
+        "[rules.unfinished]",
+        &[
+            "WIP",
+            "wip: cache",
+            "Cache it (WIP)",
+            "[io][WIP] Cache",
+            "io: (WIP) cache",
+            "DO NOT MERGE cache",
+            "amend! Cache",
+        ],
+        &[
+            "Wipe the cache",
+            "Remove the WIP badge",
+            "Add the queue (WIP) and its tests",
+            "mail: let --rfc=-(WIP) append",
+            "Revert \"WIP\"",
+        ],
+    );
+}
+
+#[test]
+fn subjects_are_measured_in_graphemes_without_the_suffix() {
+    assert_messages(
+        "[rules.subject-length]\nmax = 4",
+        &["Cache", "Four (#x)"],
+        &["Four (#1234)", "日本語だ", "Cafe\u{301}", "Revert \"A long one\"", "fixup! A long one", "Merge branch 'a'"],
+    );
+}
+
+#[test]
+fn nouns_and_caseless_scripts_are_no_fault_of_style() {
+    assert_messages(
+        "[rules.subject-style]\ncase = 'upper'\nimperative = true",
+        &["Fixed it", "io: Adds it", "[io] add it", "Add it. (#1)"],
+        &["Settings page gets a title", "Process the queue", "Embed the font", "iOS needs it", "缓存请求头"],
+    );
+}
+
+#[test]
+fn only_prose_must_be_wrapped() {
+    let long = "word ".repeat(20);
+    let unwrappable =
+        [format!("> {long}"), format!("    {long}"), format!("```\n{long}\n```"), format!("Link: {long}")];
+    let accepted = unwrappable.map(|body| format!("Subject\n\n{body}"));
+    assert_messages("[rules.body-wrap]", &[&format!("Subject\n\n{long}")], &accepted.each_ref().map(String::as_str));
+}
+
+#[test]
+fn pairing_excuses_what_cannot_reach_the_partner() {
+    let start = "commit Start lib/BUILD 'a\\nb\\n'";
+    let pairing = |script: &str| last("extends = 'bazel-cmake'", &format!("{start}; {script}; commit Change"));
+    for script in [
+        "put lib/BUILD 'b\\n  a\\n\\n# note\\n'",
+        "chmod +x lib/BUILD",
+        "git mv lib/BUILD lib/BUILD.bazel",
+        "put new/BUILD a",
+    ] {
+        assert_eq!(pairing(script), NONE, "{script}");
+    }
+    for script in [
+        "put lib/BUILD c",
+        "rm lib/BUILD",
+        "put lib/BUILD c; put CMakeLists.txt c",
+        "put lib/BUILD c; chmod +x lib/CMakeLists.txt",
+    ] {
+        assert_eq!(pairing(script), ["bazel-cmake lib/BUILD"], "{script}");
+    }
+}
+
+#[test]
+fn every_key_of_an_entry_must_hold() {
+    let policy = "[rules.binary-files]\nallow = [{ path = 'ok/*.bc', format = 'llvm-bitcode', max-size = 9 }]";
+    let script = r"put ok/a.bc 'BC\0300\0336\0'; put ok/large.bc 'BC\0300\0336\0 and more'; elf ok/elf.bc; commit Add .gitattributes '* text'";
+    assert_eq!(last(policy, script), ["binary-files ok/elf.bc", "binary-files ok/large.bc"]);
+    assert_eq!(
+        last(policy, &format!("{script}; git mv ok/a.bc ok/elf.bc lib; commit Move")),
+        ["binary-files lib/a.bc"]
+    );
+}
+
+#[test]
+fn a_merge_answers_only_for_what_it_adds() {
+    let script =
+        "git switch -qc topic; elf theirs; commit Theirs; git switch -q main; git merge -q --no-ff --no-commit topic";
+    assert_eq!(last("", &format!("{script}; elf evil; commit \"Merge branch 'topic'\"")), ["binary-files evil"]);
+}
+
+#[test]
+fn conflict_markers_pass_where_they_are_the_topic() {
+    let conflict = "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n";
+    let sandbox = Sandbox::repo("");
+    sandbox.write("real.c", conflict);
+    sandbox.write("real.md", format!("On conflicts\n\n```\ncode\n```\n{conflict}"));
+    sandbox.write("guide.md", format!("A conflict:\n\n```\n{conflict}```\n"));
+    sandbox.write("merge.sh", format!("cat >a <<\\EOF\n{conflict}EOF\ncat >b << EOF\n{conflict}EOF\n"));
+    sandbox.write("merge.c", format!("int mask = 1 << BITS;\n{conflict}"));
+    sandbox.write("prose.txt", "It writes\n<<<<<<< and >>>>>>> around it.\n");
+    sandbox.write("testdata/input.txt", conflict);
+    sandbox.ok("commit Add");
+    assert_eq!(sandbox.findings("check HEAD"), ["file-content merge.c", "file-content real.c", "file-content real.md"]);
+    sandbox.ok("echo more >>real.c; commit Edit");
+    assert_eq!(sandbox.findings("check HEAD"), NONE);
+}
+
+#[test]
+fn paths_collide_by_case_in_any_folder() {
+    let script =
+        "git update-index --add --cacheinfo \"100644,$(git rev-parse HEAD:lib/BUILD),LIB/new\"; git commit -qm Add";
+    assert_eq!(last("", script), ["portable-paths LIB/new"]);
+    assert_eq!(last("", "git mv lib/BUILD lib/Build; git commit -qm Rename"), NONE);
+}
+
+#[test]
+fn a_submodule_may_go_back_only_if_the_message_says_so() {
+    let point = |digit: &str, message: &str| {
+        format!("git update-index --add --cacheinfo 160000,{},llvm; git commit -qm '{message}'\n", digit.repeat(40))
+    };
+    let forward = point("1", "Add LLVM") + &point("2", "Update LLVM");
+    assert_eq!(last("[rules.submodules]", &(forward.clone() + &point("1", "Update LLVM"))), ["submodules llvm"]);
+    assert_eq!(last("[rules.submodules]", &(forward + &point("1", "Roll back LLVM"))), NONE);
+}
+
+#[test]
+fn a_sign_off_counts_in_any_paragraph_of_a_squash() {
+    let script = "commit $'Add it\\n\\nSigned-off-by: A. Quill <ADA@quill.dev>\\n\\n* Add more'";
+    assert_eq!(last("[rules.sign-off]", script), ["sign-off"]);
+    assert_eq!(last("squash-merges = true\n[rules.sign-off]", script), NONE);
+}
