@@ -11,12 +11,15 @@ use super::evidence::Evidence;
 use crate::adopt::Draft;
 use crate::adopt::draft::Table;
 use crate::commit::{file_name, folder_of, join};
+use crate::policy::Level;
 use crate::source::Listing;
 
 /// A sweeping commit changes everything together, and shows nothing.
 pub const MOST_FILES: usize = 60;
 const FEWEST: usize = 10;
 const MOST_RULES: usize = 6;
+/// An extension with this many names is the project's source code, not a manifest's.
+const CROWD: usize = 25;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Link {
@@ -42,6 +45,10 @@ fn name(path: &[u8]) -> Option<&str> {
 
 fn split(name: &str) -> Option<(&str, &str)> {
     name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty())
+}
+
+fn sort(name: &str) -> &str {
+    split(name).map_or("", |(_, extension)| extension)
 }
 
 impl<'a> Pair<'a> {
@@ -74,11 +81,13 @@ impl<'a> Pair<'a> {
         }
     }
 
-    fn weigh(&self, commits: &[&[BString]], tree: &Listing) -> Option<Evidence> {
+    fn weigh(&self, commits: &[&[BString]], tree: &Listing, crowded: &BTreeSet<&str>) -> Option<Evidence> {
         let exists = |path: &BString| tree.binary_search_by(|(known, _)| known.cmp(path)).is_ok();
-        let (mut cases, mut places, mut others) = (Vec::new(), BTreeSet::new(), Vec::new());
+        let (mut cases, mut sources, mut places, mut others) = (Vec::new(), BTreeSet::new(), BTreeSet::new(), Vec::new());
         for paths in commits {
-            let partners: Vec<_> = paths.iter().filter_map(|path| self.partner_of(path)).filter(exists).collect();
+            let pairs = paths.iter().filter_map(|path| Some((path, self.partner_of(path).filter(exists)?)));
+            let (changed, partners): (Vec<_>, Vec<_>) = pairs.unzip();
+            sources.extend(changed);
             if partners.is_empty() {
                 others.push(paths);
             } else {
@@ -89,12 +98,16 @@ impl<'a> Pair<'a> {
         // A changelog changes with everything, and so with no file in particular.
         let is_everywhere = others.iter().filter(|paths| paths.iter().any(|path| places.contains(path))).count() * 2
             > others.len().max(FEWEST);
-        // Two sources that are being worked on change together for a while. A pattern holds in many places, or between two sorts of file.
-        let is_pattern = places.len() >= 3
-            || split(self.changed).map(|(_, extension)| extension)
-                != split(self.partner).map(|(_, extension)| extension);
         let is_strong = |evidence: &Evidence| {
-            evidence.kept * 100 >= evidence.of * if is_pattern && self.link != Link::Extension { 75 } else { 95 }
+            let holds = |percent| evidence.kept * 100 >= evidence.of * percent;
+            let (stem, extension) = split(self.changed).unwrap_or((self.changed, ""));
+            let is_same_sort = sort(self.partner) == extension && !self.partner.starts_with(stem);
+            match (self.link, is_same_sort, sources.len() >= 3) {
+                (Link::Extension, ..) | (_, true, true) => holds(95),
+                (_, false, is_spread) if is_spread || !crowded.contains(extension) => true,
+                // Two sources that are being worked on change together for a while, so here only much evidence counts.
+                _ => evidence.level == Level::Error,
+            }
         };
         Evidence::weigh(&cases, FEWEST).filter(|evidence| !is_everywhere && is_strong(evidence))
     }
@@ -129,10 +142,15 @@ pub fn learn(sample: &[Sampled], tree: &Listing, draft: &mut Draft) {
             .flat_map(|a| paths.iter().filter(move |b| near(a, b)).filter_map(move |b| Pair::between(a, b)).flatten());
         pairs.collect::<BTreeSet<_>>().into_iter().for_each(|pair| *together.entry(pair).or_default() += 1);
     }
+    let mut names = BTreeMap::<_, BTreeSet<_>>::new();
+    for name in commits.iter().copied().flatten().filter_map(|path| name(path)) {
+        names.entry(sort(name)).or_default().insert(name);
+    }
+    let crowded = names.into_iter().filter(|(_, names)| names.len() >= CROWD).map(|(sort, _)| sort).collect();
     let mut frequent: Vec<_> = together.into_iter().filter(|(_, count)| count * 4 >= FEWEST * 3).collect();
     frequent.sort_by_key(|(_, count)| Reverse(*count));
     let mut kept: Vec<_> =
-        frequent.into_iter().take(300).filter_map(|(pair, _)| Some((pair, pair.weigh(&commits, tree)?))).collect();
+        frequent.into_iter().take(300).filter_map(|(pair, _)| Some((pair, pair.weigh(&commits, tree, &crowded)?))).collect();
     kept.sort_by_key(|(pair, evidence)| (Reverse(evidence.kept), pair.link));
     let mut chosen: Vec<Pair> = Vec::new();
     for (pair, evidence) in kept {
