@@ -119,9 +119,9 @@ pub fn convert(name: &str, text: &str, out: &mut Conversion) -> Result<()> {
     }
     if config.get("defaultIgnores") != Some(&Value::Bool(false)) {
         out.draft.exempt(json!({ "message": IGNORED }), out.draft.ids(), "commitlint skips these");
-    } else {
-        out.draft.rules.iter_mut().for_each(|rule| drop(rule.keys.insert("git-messages".into(), true.into())));
     }
+    // commitlint goes by the message alone, and so judges a merge that has a subject of its own.
+    out.draft.rules.iter_mut().for_each(|rule| drop(rule.keys.insert("git-messages".into(), true.into())));
     Ok(())
 }
 
