@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser, Subcommand};
 
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 use terminal::Terminal;
 
 /// Checks commits against one TOML policy, in git hooks, in CI and on the server
@@ -87,14 +87,15 @@ enum Outcome {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let session = Session { terminal: Terminal::new(cli.color), jobs: cli.jobs };
-    // Windows gives the main thread too little stack for the deepest tree.
-    let thread = std::thread::Builder::new().stack_size(crate::engine::scan::STACK_BYTES);
-    let ended =
-        std::thread::scope(|scope| thread.spawn_scoped(scope, || run(cli, &session)).map(|thread| thread.join()));
-    match ended
-        .doing("start a thread")
-        .and_then(|ended| ended.unwrap_or_else(|_| Err(crate::error::Error::new("git-hygiene crashed; this is a bug"))))
-    {
+    let work = || run(cli, &session);
+    // Windows gives the main thread too little stack for the deepest tree. Elsewhere a thread would only slow the start.
+    let ended = if cfg!(windows) {
+        let thread = std::thread::Builder::new().stack_size(crate::engine::scan::STACK_BYTES);
+        std::thread::scope(|scope| thread.spawn_scoped(scope, work).ok()?.join().ok())
+    } else {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).ok()
+    };
+    match ended.unwrap_or_else(|| Err(Error::new("git-hygiene crashed; this is a bug"))) {
         Ok(outcome) => u8::from(outcome == Outcome::Failed).into(),
         Err(error) => {
             session.terminal.complain(&error);

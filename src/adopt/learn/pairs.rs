@@ -83,7 +83,8 @@ impl<'a> Pair<'a> {
 
     fn weigh(&self, commits: &[&[BString]], tree: &Listing, crowded: &BTreeSet<&str>) -> Option<Evidence> {
         let exists = |path: &BString| tree.binary_search_by(|(known, _)| known.cmp(path)).is_ok();
-        let (mut cases, mut sources, mut places, mut others) = (Vec::new(), BTreeSet::new(), BTreeSet::new(), Vec::new());
+        let (mut cases, mut sources, mut places, mut others) =
+            (Vec::new(), BTreeSet::new(), BTreeSet::new(), Vec::new());
         for paths in commits {
             let pairs = paths.iter().filter_map(|path| Some((path, self.partner_of(path).filter(exists)?)));
             let (changed, partners): (Vec<_>, Vec<_>) = pairs.unzip();
@@ -149,8 +150,11 @@ pub fn learn(sample: &[Sampled], tree: &Listing, draft: &mut Draft) {
     let crowded = names.into_iter().filter(|(_, names)| names.len() >= CROWD).map(|(sort, _)| sort).collect();
     let mut frequent: Vec<_> = together.into_iter().filter(|(_, count)| count * 4 >= FEWEST * 3).collect();
     frequent.sort_by_key(|(_, count)| Reverse(*count));
-    let mut kept: Vec<_> =
-        frequent.into_iter().take(300).filter_map(|(pair, _)| Some((pair, pair.weigh(&commits, tree, &crowded)?))).collect();
+    let mut kept: Vec<_> = frequent
+        .into_iter()
+        .take(300)
+        .filter_map(|(pair, _)| Some((pair, pair.weigh(&commits, tree, &crowded)?)))
+        .collect();
     kept.sort_by_key(|(pair, evidence)| (Reverse(evidence.kept), pair.link));
     let mut chosen: Vec<Pair> = Vec::new();
     for (pair, evidence) in kept {

@@ -44,7 +44,7 @@ impl Rule for PortablePaths {
         let mut previous: &[u8] = &[];
         for Change { path, old_prefix, .. } in cx.changes()?.filter(|change| change.is_added()) {
             let length = || path.chars().map(char::len_utf16).sum::<usize>();
-            if let Some(fault) = path.split_str("/").find_map(fault_of) {
+            if let Some(fault) = path.split(|&byte| byte == b'/').find_map(fault_of) {
                 report(fault, path);
             } else if let Some(max) = self.max_length.filter(|&max| path.len() > max && length() > max) {
                 report(format!("the path has {} characters, and the limit is {max}", length()), path);
@@ -52,7 +52,7 @@ impl Rule for PortablePaths {
             // Paths come sorted, so the folders that this one shares with the last are noted already.
             let shared = path.iter().zip(previous).take_while(|(a, b)| a == b).count();
             let mut start = path[..shared].rfind_byte(b'/').map_or(0, |slash| slash + 1).max(*old_prefix as usize);
-            for name in path[start..].split_str("/") {
+            for name in path[start..].split(|&byte| byte == b'/') {
                 fresh.entry(&path[..start.saturating_sub(1)]).or_default().entry(name).or_insert(path);
                 start += name.len() + 1;
             }

@@ -99,7 +99,9 @@ impl Glob {
         if self.is_literal {
             return text == self.prefix;
         }
-        text.ends_with(&self.suffix)
+        // The last byte alone rules out most names, without a call.
+        self.suffix.last().is_none_or(|last| text.last() == Some(last))
+            && text.ends_with(&self.suffix)
             && wildmatch(self.text.as_bstr(), text.as_bstr(), wildmatch::Mode::NO_MATCH_SLASH_LITERAL)
     }
 

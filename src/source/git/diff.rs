@@ -1,13 +1,13 @@
-//! Reads trees and compares one with its parents'. Equal entries are skipped by their bytes, without parsing.
+//! Reads trees and compares one with its parents'.
 
 use std::cell::RefCell;
-use std::cmp::Ordering;
 
-use bstr::{BStr, BString, ByteSlice};
+use bstr::{BStr, BString};
 use gix::hashtable::HashMap;
 use gix::objs::Kind;
 
 use super::Objects;
+use super::tree::{Cursor, Difference, differences};
 use crate::commit::{Change, Entry, Mode, ObjectId};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -29,25 +29,6 @@ struct Cache {
     young_bytes: usize,
 }
 
-/// The entries of one tree that are still to be read.
-struct Cursor<'t> {
-    rest: &'t [u8],
-    tree: ObjectId,
-}
-
-#[derive(Clone, Copy)]
-struct Item<'t> {
-    name: &'t [u8],
-    entry: Entry,
-}
-
-/// One name whose entries differ between two trees. A file and a folder never pair up.
-struct Difference<'t> {
-    key: Item<'t>,
-    old: Option<Entry>,
-    new: Option<Entry>,
-}
-
 /// The state of one comparison.
 #[derive(Default)]
 struct Descent {
@@ -56,70 +37,6 @@ struct Descent {
     entries: usize,
     path_bytes: usize,
     changes: Vec<Change>,
-}
-
-impl<'t> Cursor<'t> {
-    /// The length of the next entry: `mode name\0id`.
-    fn width(&self) -> Option<usize> {
-        let width = memchr::memchr(0, self.rest)? + 1 + self.tree.kind().len_in_bytes();
-        (width <= self.rest.len()).then_some(width)
-    }
-
-    fn peek(&self) -> Result<Option<(Item<'t>, usize)>> {
-        if self.rest.is_empty() {
-            return Ok(None);
-        }
-        let parse = || {
-            let width = self.width()?;
-            let (text, id) = self.rest[..width].split_at(width - self.tree.kind().len_in_bytes());
-            let space = text.iter().position(|&b| b == b' ')?;
-            let digit = |bits: u32, b: &u8| Some(bits << 3 | char::from(*b).to_digit(8)?);
-            let mode = Mode::from_bits(text[..space].iter().try_fold(0, digit)?);
-            let name = Some(&text[space + 1..text.len() - 1]).filter(|name| !name.is_empty())?;
-            Some((Item { name, entry: Entry { mode, id: ObjectId::from_bytes_or_panic(id) } }, width))
-        };
-        parse().map(Some).ok_or_else(|| Error::new(format!("tree {} is corrupt", self.tree)))
-    }
-
-    fn next(&mut self) -> Result<Option<Item<'t>>> {
-        Ok(self.peek()?.map(|(item, width)| {
-            self.rest = &self.rest[width..];
-            item
-        }))
-    }
-}
-
-impl Item<'_> {
-    /// Git sorts a folder as if its name ended in a slash.
-    fn order(&self, other: &Item) -> Ordering {
-        let common = self.name.len().min(other.name.len());
-        let after = |item: &Item| item.name.get(common).copied().or((item.entry.mode == Mode::Folder).then_some(b'/'));
-        self.name[..common].cmp(&other.name[..common]).then_with(|| after(self).cmp(&after(other)))
-    }
-}
-
-fn differences<'t>(mut old: Cursor<'t>, mut new: Cursor<'t>) -> Result<Vec<Difference<'t>>> {
-    let mut found = Vec::new();
-    loop {
-        while let Some(width) = new.width()
-            && old.rest.get(..width) == Some(&new.rest[..width])
-        {
-            (old.rest, new.rest) = (&old.rest[width..], &new.rest[width..]);
-        }
-        let (key, order) = match (old.peek()?, new.peek()?) {
-            (None, None) => return Ok(found),
-            (Some((a, _)), None) => (a, Ordering::Less),
-            (None, Some((b, _))) => (b, Ordering::Greater),
-            (Some((a, _)), Some((b, _))) => {
-                Some(a.order(&b)).map_or((a, Ordering::Equal), |o| (if o.is_le() { a } else { b }, o))
-            }
-        };
-        let old = if order.is_le() { old.next()?.map(|item| item.entry) } else { None };
-        let new = if order.is_ge() { new.next()?.map(|item| item.entry) } else { None };
-        if old != new {
-            found.push(Difference { key, old, new });
-        }
-    }
 }
 
 impl<'a> Trees<'a> {
@@ -156,19 +73,14 @@ impl<'a> Trees<'a> {
 
     pub fn entry(&self, root: ObjectId, path: &BStr) -> Result<Option<Entry>> {
         let mut entry = Entry { mode: Mode::Folder, id: root };
-        for name in path.split_str("/").filter(|name| !name.is_empty()) {
+        for name in path.split(|&byte| byte == b'/').filter(|name| !name.is_empty()) {
             if entry.mode != Mode::Folder {
                 return Ok(None);
             }
             let bytes = self.read(entry.id)?;
             let mut cursor = Cursor { rest: &bytes, tree: entry.id };
-            entry = loop {
-                match cursor.next()? {
-                    Some(item) if item.name == name => break item.entry,
-                    Some(_) => {}
-                    None => return Ok(None),
-                }
-            };
+            let Some(found) = cursor.find(name)? else { return Ok(None) };
+            entry = found;
         }
         Ok(Some(entry))
     }

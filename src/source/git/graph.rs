@@ -91,7 +91,7 @@ impl<'a> Graph<'a> {
                 parents.into_iter().for_each(link);
                 (time, None)
             }
-            None => match objects.find(id)? {
+            None => match objects.find(id, Kind::Commit)? {
                 Some((Kind::Commit, raw)) => (parse::links(id, &raw, &mut link)?, Some(raw)),
                 _ => {
                     self[index].state = State::Missing;

@@ -11,6 +11,7 @@ mod pending;
 mod process;
 mod reader;
 mod refs;
+mod tree;
 mod walk;
 
 use std::path::{Path, PathBuf};

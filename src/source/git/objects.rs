@@ -25,7 +25,8 @@ const ALLOCATION_LIMIT: usize = 3 * limits::SCAN_BYTES;
 pub struct Database {
     /// Those that the environment names, such as the quarantine of a push, then the repository's own.
     stores: Vec<Arc<odb::Store>>,
-    packs: Arc<Packs>,
+    /// Never freed: emptying its cache would only delay the exit.
+    packs: &'static Packs,
     loose: Vec<odb::loose::Store>,
     shallow_file: PathBuf,
     commit_graph: Arc<OnceLock<Option<gix::commitgraph::Graph>>>,
@@ -52,7 +53,7 @@ impl Database {
         }
         let loose = odb::loose::Options { alloc_limit_bytes: Some(limits::SCAN_BYTES), ..Default::default() };
         Ok(Self {
-            packs: Packs::new(&folders, repo.object_hash()).into(),
+            packs: Box::leak(Packs::new(&folders, repo.object_hash()).into()),
             loose: folders
                 .iter()
                 .map(|folder| odb::loose::Store::at_opts(folder, repo.object_hash(), loose.clone()))
@@ -106,11 +107,11 @@ impl Objects {
                 || self.handles().iter().any(|handle| handle.exists(&id)))
     }
 
-    pub(super) fn find(&self, id: ObjectId) -> Result<Option<(Kind, Bytes)>> {
+    pub(super) fn find(&self, id: ObjectId, expected: Kind) -> Result<Option<(Kind, Bytes)>> {
         let Database { packs, loose, hash, .. } = &self.database;
         if id.kind() != *hash {
             return Ok(None);
-        } else if let Some(object) = packs.find(id, &mut self.inflate.borrow_mut()) {
+        } else if let Some(object) = packs.find(id, expected, &mut self.inflate.borrow_mut()) {
             return Ok(Some(object));
         }
         let mut buffer = Vec::new();
@@ -125,7 +126,7 @@ impl Objects {
     }
 
     pub(super) fn read(&self, id: ObjectId, kind: Kind) -> Result<Bytes> {
-        match self.find(id)? {
+        match self.find(id, kind)? {
             Some((found, bytes)) if found == kind => Ok(bytes),
             Some((found, _)) => Err(Error::new(format!("object {id} is a {found} where a {kind} is expected"))),
             None if kind == Kind::Tree && id.is_empty_tree() => Ok(Bytes::default()),

@@ -1,6 +1,7 @@
 //! Reads packed objects with one cache for all threads. gix caches only the object that was asked for, so a walk
 //! through history would inflate each chain's base and apply its deltas again and again.
 
+use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -18,7 +19,9 @@ use crate::commit::ObjectId;
 use crate::limits;
 use crate::source::Bytes;
 
-const CACHE_BYTES: usize = 128 << 20;
+/// Fresh memory is slow to touch, and only blobs gain from much of it.
+const BLOB_BYTES: usize = 112 << 20;
+const OTHER_BYTES: usize = 24 << 20;
 const SHARDS: usize = 8;
 /// Each miss tries them all, so the small ones beyond these are left to gix, which can use a multi-pack index.
 const MOST_PACKS: usize = 32;
@@ -28,6 +31,8 @@ const LONGEST_CHAIN: usize = 4095;
 type Object = (Kind, Bytes);
 /// A pack's position, and an offset in it.
 type Key = (usize, u64);
+
+type Cache = [Mutex<CLruCache<Key, Object, FxBuildHasher, ByBytes>>; SHARDS];
 
 struct ByBytes;
 
@@ -41,7 +46,8 @@ impl WeightScale<Key, Object> for ByBytes {
 pub struct Packs {
     packs: Vec<(PathBuf, OnceLock<Option<Bundle>>)>,
     hash: gix::hash::Kind,
-    cache: [Mutex<CLruCache<Key, Object, FxBuildHasher, ByBytes>>; SHARDS],
+    blobs: Cache,
+    others: Cache,
 }
 
 impl Packs {
@@ -49,15 +55,12 @@ impl Packs {
         let files = object_folders.iter().filter_map(|folder| folder.join("pack").read_dir().ok()).flatten().flatten();
         let mut indexes: Vec<_> =
             files.map(|file| file.path()).filter(|path| path.extension() == Some("idx".as_ref())).collect();
-        indexes.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().map_or(0, |metadata| metadata.len())));
-        let capacity = NonZeroUsize::MIN.saturating_add(CACHE_BYTES / SHARDS);
-        let shard = |_| {
-            CLruCache::with_config(CLruCacheConfig::new(capacity).with_hasher(FxBuildHasher).with_scale(ByBytes)).into()
-        };
+        indexes.sort_by_cached_key(|path| Reverse(path.metadata().map_or(0, |metadata| metadata.len())));
         Self {
             packs: indexes.into_iter().take(MOST_PACKS).map(|path| (path, OnceLock::new())).collect(),
             hash,
-            cache: std::array::from_fn(shard),
+            blobs: cache(BLOB_BYTES),
+            others: cache(OTHER_BYTES),
         }
     }
 
@@ -81,10 +84,12 @@ impl Packs {
         Some(gix::objs::Header { kind: header.kind, size: header.object_size })
     }
 
-    pub fn find(&self, id: ObjectId, inflate: &mut Inflate) -> Option<Object> {
+    /// `expected` only chooses the cache.
+    pub fn find(&self, id: ObjectId, expected: Kind, inflate: &mut Inflate) -> Option<Object> {
+        let cache = if expected == Kind::Blob { &self.blobs } else { &self.others };
         let (position, bundle, mut offset) = self.locate(id)?;
         let shard =
-            |offset: u64| self.cache[(offset.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % SHARDS].lock().ok();
+            |offset: u64| cache[(offset.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % SHARDS].lock().ok();
         let keep = |offset, object: &Object| {
             drop(shard(offset).map(|mut cache| cache.put_with_weight((position, offset), object.clone())))
         };
@@ -119,6 +124,11 @@ impl Packs {
         }
         Some(object)
     }
+}
+
+fn cache(bytes: usize) -> Cache {
+    let config = || CLruCacheConfig::new(NonZeroUsize::MIN.saturating_add(bytes / SHARDS));
+    std::array::from_fn(|_| CLruCache::with_config(config().with_hasher(FxBuildHasher).with_scale(ByBytes)).into())
 }
 
 fn offset_of(bundle: &Bundle, id: ObjectId) -> Option<u64> {
