@@ -4,6 +4,7 @@ mod delta;
 mod diff;
 mod fetch;
 mod graph;
+mod loose;
 mod objects;
 mod packs;
 pub mod parse;

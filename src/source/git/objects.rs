@@ -51,13 +51,9 @@ impl Database {
         if folders.iter().any(|folder| folder.join("info/alternates").exists()) {
             folders.extend(stores.iter().filter_map(|store| store.alternate_db_paths().ok()).flatten());
         }
-        let loose = odb::loose::Options { alloc_limit_bytes: Some(limits::SCAN_BYTES), ..Default::default() };
         Ok(Self {
             packs: Box::leak(Packs::new(&folders, repo.object_hash()).into()),
-            loose: folders
-                .iter()
-                .map(|folder| odb::loose::Store::at_opts(folder, repo.object_hash(), loose.clone()))
-                .collect(),
+            loose: folders.iter().map(|folder| odb::loose::Store::at(folder, repo.object_hash())).collect(),
             stores,
             shallow_file: repo.common_dir().join("shallow"),
             commit_graph: Arc::default(),
@@ -111,18 +107,18 @@ impl Objects {
         let Database { packs, loose, hash, .. } = &self.database;
         if id.kind() != *hash {
             return Ok(None);
-        } else if let Some(object) = packs.find(id, expected, &mut self.inflate.borrow_mut()) {
+        }
+        let inflate = &mut self.inflate.borrow_mut();
+        let packed = packs.find(id, expected, inflate);
+        let read = |store: &odb::loose::Store| super::loose::find(&store.object_path(&id), inflate);
+        if let Some(object) = packed.or_else(|| loose.iter().find_map(read).map(|(kind, bytes)| (kind, bytes.into()))) {
             return Ok(Some(object));
         }
         let mut buffer = Vec::new();
-        let kind = match loose.iter().find_map(|store| Some(store.try_find(&id, &mut buffer).ok()??.kind)) {
-            None => self
-                .handles()
-                .iter()
-                .find_map(|handle| handle.try_find(&id, &mut buffer).map(|found| Some(found?.kind)).transpose()),
-            kind => kind.map(Ok),
-        };
-        Ok(kind.transpose().doing(format_args!("read object {id}"))?.map(|kind| (kind, buffer.into())))
+        let ask =
+            |handle: &odb::HandleArc| handle.try_find(&id, &mut buffer).map(|found| Some(found?.kind)).transpose();
+        let kind = self.handles().iter().find_map(ask).transpose().doing(format_args!("read object {id}"))?;
+        Ok(kind.map(|kind| (kind, buffer.into())))
     }
 
     pub(super) fn read(&self, id: ObjectId, kind: Kind) -> Result<Bytes> {
