@@ -1,11 +1,13 @@
 //! Under `squash-merges`, judges a branch as the one commit that it will become.
 
+use rustc_hash::FxHashSet;
+
 use super::judge::Judge;
 use super::stored::judge_stored;
 use super::{Job, Pull, Report, waiver};
 use crate::commit::{Commit, Message, ObjectId};
 use crate::error::Result;
-use crate::source::git::{Range, Reader, Repo, Selection};
+use crate::source::git::{Range, Reader, Repo, Selected, Selection};
 
 pub fn check(
     repo: &Repo,
@@ -21,7 +23,11 @@ pub fn check(
     let reader = Reader::new(&repo.objects);
     let text = |pull: &Pull| Message::new(&format!("{}\n\n{}", pull.title, pull.body.as_deref().unwrap_or_default()));
     let description = job.pull.as_ref().map(text);
-    for &tip in range.tips.iter().filter(|&&tip| checked.commits.iter().any(|commit| commit.id == tip)) {
+    // A tag within a branch marks no change that will be squashed by itself.
+    let not_tags = job.targets.iter().flatten().filter(|target| target.branch != Ok(None));
+    let tips: FxHashSet<_> = not_tags.flat_map(|target| &target.tips).collect();
+    let is_tip = |commit: &&Selected| commit.is_head || tips.contains(&commit.id);
+    for tip in checked.commits.iter().filter(is_tip).map(|commit| commit.id) {
         let branch = branch(repo, tip, job, range)?;
         let commits = branch.commits.iter().map(|commit| repo.objects.commit(commit.id)).collect::<Result<Vec<_>>>()?;
         let (Some(newest), Some(oldest)) = (commits.first(), commits.last()) else { continue };

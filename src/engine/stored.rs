@@ -8,11 +8,11 @@ use crate::error::{Error, Result};
 use crate::policy::FILE_NAME;
 use crate::rules::{Push, Scope, Stage};
 use crate::source::Unknown;
-use crate::source::git::{Range, Reader, Repo};
+use crate::source::git::{Graph, Range, Reader, Repo};
 
 impl Engine<'_> {
     pub fn check(&self, repo: &Repo, jobs: &[Job]) -> Result<Report> {
-        let (mut report, mut seen) = (Report::new(self.policy), gix::hashtable::HashSet::default());
+        let (mut report, mut seen) = (Report::new(self.policy), rustc_hash::FxHashSet::default());
         let since = if jobs.is_empty() { Vec::new() } else { self.since(repo)? };
         let mut unbounded = Vec::new();
         for job in jobs {
@@ -37,9 +37,11 @@ impl Engine<'_> {
             let ids = selection.commits.iter().map(|commit| Some(commit.id));
             match &job.targets {
                 Ok(targets) if !pushes.is_idle() => {
+                    let (mut graph, reader) = (repo.graph(), Reader::new(&repo.objects));
                     for target in targets {
                         let count = (targets.len() == 1).then_some(selection.commits.len());
-                        judge_push(repo, &pushes, target, &range, count, &mut report)?;
+                        let push = describe(repo, &mut graph, &pushes, target, &range, count)?;
+                        judge_push(repo, &reader, &pushes, target, &push, &mut report)?;
                     }
                 }
                 Ok(_) => {}
@@ -122,39 +124,53 @@ pub(super) fn judge_stored(reader: &Reader, judge: &Judge, commit: &Commit, repo
     view.finish().map(|()| verdict.map_or((), |verdict| judge.record(verdict, true, report)))
 }
 
-fn judge_push(
+/// Works out only what some rule asks, since each answer takes a walk.
+fn describe(
     repo: &Repo,
+    graph: &mut Graph,
     judge: &Judge,
     target: &Target,
     range: &Range,
     count: Option<usize>,
-    report: &mut Report,
-) -> Result<()> {
-    let own =
-        || repo.graph().select(&Range { tips: target.tips.clone(), ..range.clone() }).map(|own| own.commits.len());
+) -> Result<Push> {
     let asks = |kind| judge.rules().any(|rule| rule.kind.name == kind);
     let is_forced = match target.old {
+        // A tip that is not here at all is in no pushed commit's history.
         Ok(Some(old)) if target.is_main && asks("no-force-push") => {
-            // A tip that is not here at all is in no pushed commit's history.
-            Ok(!(repo.objects.has(old) && repo.graph().reaches(&target.tips, old)?))
+            Ok(!(repo.objects.has(old) && graph.reaches(&target.tips, old)?))
         }
         old => old.map(|_| false),
     };
-    let commits = if asks("commit-count") { count.map_or_else(own, Ok)? } else { 0 };
-    let push = Push {
+    let commits = match count {
+        None if asks("commit-count") => {
+            graph.select(&Range::new(target.tips.clone(), range.hidden.clone()))?.commits.len()
+        }
+        _ => count.unwrap_or(0),
+    };
+    Ok(Push {
         branch: target.branch.clone(),
         is_main: target.is_main,
         is_deletion: target.tips.is_empty(),
         is_forced,
         commits,
-    };
+    })
+}
+
+fn judge_push(
+    repo: &Repo,
+    reader: &Reader,
+    judge: &Judge,
+    target: &Target,
+    push: &Push,
+    report: &mut Report,
+) -> Result<()> {
     let name = target.branch.as_ref().ok().and_then(Option::as_deref).unwrap_or_default();
     let deleted = || Ok(Commit { message: Message::new(name), tree: Some(repo.empty_tree()), ..Commit::default() });
     let tip = target.tips.first().map_or_else(deleted, |&tip| repo.objects.commit(tip))?;
-    let (reader, mut judge) = (Reader::new(&repo.objects), judge.clone());
+    let mut judge = judge.clone();
     judge.noun = "deletion of";
     let view = reader.view(&tip);
-    let verdict = judge.push(&push, &tip, &view);
+    let verdict = judge.push(push, &tip, &view);
     view.finish().map(|()| verdict.map_or((), |verdict| judge.record(verdict, true, report)))
 }
 

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use gix::hashtable::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::Stage;
 use super::options::Globs;
@@ -24,7 +24,7 @@ pub struct Context<'a> {
 #[derive(Default)]
 pub struct Changes {
     list: OnceCell<Fact<Vec<Change>>>,
-    deleted: OnceCell<HashMap<ObjectId, Vec<usize>>>,
+    deleted: OnceCell<FxHashMap<ObjectId, Vec<usize>>>,
 }
 
 /// A file rule's `include` and `exclude`.
@@ -84,7 +84,7 @@ impl<'a> Context<'a> {
     pub fn moved_from(&self, change: &Change) -> impl Iterator<Item = &'a Change> + use<'a> {
         let (all, filter) = (self.all_changes().unwrap_or_default(), self.filter);
         let index = || {
-            let mut deleted = HashMap::<_, Vec<_>>::default();
+            let mut deleted = FxHashMap::<_, Vec<_>>::default();
             for (position, change) in all.iter().enumerate().filter(|(_, change)| change.is_deleted()) {
                 change.olds().for_each(|old| deleted.entry(old.id).or_default().push(position));
             }

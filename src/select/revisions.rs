@@ -63,6 +63,11 @@ fn holder(repo: &Repo, mains: Vec<Main>, tips: &[ObjectId]) -> Result<Option<Str
     }
     let mut graph = repo.graph();
     for main in mains {
+        // One walk clears most of many tips; only a clock that is wrong makes it miss some.
+        let doubtful =
+            (tips.len() > 8).then(|| graph.select(&Range::new(tips.to_vec(), vec![main.tip])).ok()).flatten();
+        let doubtful = doubtful.map(|selection| selection.commits.iter().map(|commit| commit.id).collect::<Vec<_>>());
+        let tips = doubtful.as_deref().unwrap_or(tips);
         if tips.iter().try_fold(true, |all, &tip| Ok::<_, Error>(all && graph.reaches(&[main.tip], tip)?))? {
             return Ok(Some(main.name));
         }

@@ -90,6 +90,17 @@ fn a_commit_is_checked_again_when_it_reaches_main() {
 }
 
 #[test]
+fn each_pushed_branch_is_one_squash_and_a_tag_within_it_is_none() {
+    let sandbox =
+        hooked("squash-merges = true\n[rules.file-pairing]\nchanged = 'BUILD'\nrequires = '{dir}/CMakeLists.txt'");
+    sandbox.ok(
+        "git switch -qc half; commit One lib/BUILD; git tag v1; git switch -qc whole; commit Two lib/CMakeLists.txt",
+    );
+    sandbox.run("git push origin whole half").exits(1).says("1 error");
+    sandbox.ok("git push -q origin whole v1");
+}
+
+#[test]
 fn an_unknown_remote_tip_does_not_stop_the_check() {
     let sandbox = hooked(NOT_BAD);
     sandbox.ok("git clone -q ~/origin.git ~/other; cd ~/other; commit Theirs; git push -q");

@@ -47,6 +47,16 @@ fn deep_folders() {
 }
 
 #[test]
+fn a_file_of_many_lines_answers_only_for_its_new_ones() {
+    let (sandbox, half) = (Sandbox::repo(""), "line\n".repeat(30_000));
+    sandbox.write("long", format!("first\n{half}<<<<<<< old\n{half}"));
+    sandbox.ok("commit Old");
+    sandbox.write("long", format!("{half}<<<<<<< old\n{half}<<<<<<< new\n"));
+    let report = sandbox.run("commit New; git-hygiene check HEAD --format json").json();
+    assert_eq!((&report["summary"]["errors"], &report["findings"][0]["line"]), (&1.into(), &60_002.into()));
+}
+
+#[test]
 fn a_blob_too_large_to_scan_is_judged_by_its_start_and_size() {
     let sandbox = Sandbox::repo("");
     sandbox.write("program", [&b"\x7fELF"[..], &vec![0; 33 << 20]].concat());

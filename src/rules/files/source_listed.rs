@@ -48,8 +48,8 @@ struct SourceListed {
 struct BuildFile {
     path: BString,
     words: FxHashSet<BString>,
-    /// The paths that follow a variable or a longer path, as in `${SRC}/a.c`, by file name.
-    tails: FxHashSet<BString>,
+    /// The words by their file name, for paths that follow a variable, as in `${SRC}/a.c`.
+    by_name: FxHashMap<BString, Vec<BString>>,
     wildcards: Vec<Glob>,
 }
 
@@ -62,7 +62,8 @@ impl BuildFile {
             text.split_str("\"").skip(1).step_by(2).filter(|word| word.contains(&b' ') && !word.contains(&b'\n'));
         let words: FxHashSet<BString> =
             words.chain(quoted).map(|word| word.strip_prefix(b"./").unwrap_or(word).into()).collect();
-        let tails = words.iter().filter(|word| word.contains(&b'/')).map(|word| file_name(word).to_owned()).collect();
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        words.iter().for_each(|word| by_name.entry(file_name(word).to_owned()).or_default().push(word.clone()));
         let wild =
             words.iter().filter(|word| word.contains_str("*.") || word.ends_with(b"/*") || word.ends_with(b"/**"));
         let recursive = text.contains_str("GLOB_RECURSE");
@@ -73,7 +74,7 @@ impl BuildFile {
                 [b"/", word.trim_start_with(|c| c == '/')].concat()
             })
         };
-        Self { wildcards: wild.map(glob).collect(), path, words, tails }
+        Self { wildcards: wild.map(glob).collect(), path, words, by_name }
     }
 
     fn relative<'a>(&self, source: &'a [u8]) -> &'a [u8] {
@@ -97,12 +98,7 @@ impl BuildFile {
             return Ok(true);
         }
         // The same name in another folder is this file only if that folder has none of its own.
-        let namesakes = self
-            .words
-            .get(name)
-            .into_iter()
-            .chain(self.tails.contains(name).then_some(&self.words).into_iter().flatten());
-        for word in namesakes.filter(|word| file_name(word) == name) {
+        for word in self.by_name.get(name).into_iter().flatten() {
             if cx.facts.entry(join(folder_of(&self.path), word).as_bstr())?.is_none() {
                 return Ok(true);
             }

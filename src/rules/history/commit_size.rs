@@ -36,7 +36,7 @@ impl Rule for CommitSize {
 
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
         let Some(max) = self.max_files else { return Ok(()) };
-        let mut deleted = gix::hashtable::HashMap::<_, usize>::default();
+        let mut deleted = rustc_hash::FxHashMap::<_, usize>::default();
         for old in cx.changes()?.filter(|change| change.is_deleted()).filter_map(|change| change.old) {
             *deleted.entry(old.id).or_default() += 1;
         }

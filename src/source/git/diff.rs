@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use bstr::{BStr, BString};
-use gix::hashtable::HashMap;
 use gix::objs::Kind;
+use rustc_hash::FxHashMap;
 
 use super::Objects;
 use super::tree::{Cursor, Difference, differences};
@@ -24,8 +24,8 @@ pub struct Trees<'a> {
 
 #[derive(Default)]
 struct Cache {
-    young: HashMap<ObjectId, Bytes>,
-    old: HashMap<ObjectId, Bytes>,
+    young: FxHashMap<ObjectId, Bytes>,
+    old: FxHashMap<ObjectId, Bytes>,
     young_bytes: usize,
 }
 
@@ -36,6 +36,8 @@ struct Descent {
     depth: usize,
     entries: usize,
     path_bytes: usize,
+    /// The size of the trees that are open.
+    held_bytes: usize,
     changes: Vec<Change>,
 }
 
@@ -107,19 +109,25 @@ impl<'a> Trees<'a> {
         at: &mut Descent,
     ) -> Result<()> {
         let empty = self.objects.database.hash.empty_tree();
-        let open = |id: Option<ObjectId>| id.map(|id| self.read(id).map(|bytes| (id, bytes))).transpose();
+        let held = at.held_bytes;
+        let mut open = |id: Option<ObjectId>| {
+            let side = id.map_or(Ok((empty, Bytes::default())), |id| self.read(id).map(|bytes| (id, bytes)))?;
+            at.held_bytes += side.1.len();
+            at.count(0).map(|()| side)
+        };
         let new = open(tree)?;
         let olds = parents.iter().copied().map(open).collect::<Result<Vec<_>>>()?;
-        fn cursor(side: &Option<(ObjectId, Bytes)>, empty: ObjectId) -> Cursor<'_> {
-            side.as_ref().map_or(Cursor { rest: &[], tree: empty }, |(tree, bytes)| Cursor { rest: bytes, tree: *tree })
+        let mut lists = Vec::with_capacity(olds.len());
+        for (tree, rest) in &olds {
+            let list = differences(Cursor { rest, tree: *tree }, Cursor { rest: &new.1, tree: new.0 })?;
+            at.count(list.len())?;
+            lists.push(list);
         }
-        let lists =
-            olds.iter().map(|old| differences(cursor(old, empty), cursor(&new, empty))).collect::<Result<Vec<_>>>()?;
         let folder = at.path.len();
-        let old_prefix = if olds.iter().any(Option::is_some) { folder } else { old_prefix };
+        let old_prefix = if parents.iter().any(Option::is_some) { folder } else { old_prefix };
         let mut sides = Vec::new();
         for first in &lists[0] {
-            at.count()?;
+            at.count(0)?;
             let same_name =
                 |list: &Vec<Difference>| list.binary_search_by(|d| d.key.order(&first.key)).ok().map(|i| list[i].old);
             sides.clear();
@@ -149,20 +157,21 @@ impl<'a> Trees<'a> {
                 });
             }
         }
+        at.held_bytes = held;
         Ok(())
     }
 }
 
 impl Descent {
-    fn count(&mut self) -> Result<()> {
-        self.entries += 1;
+    fn count(&mut self, entries: usize) -> Result<()> {
+        self.entries += entries;
         let passed = if self.depth > limits::TREE_DEPTH {
             format!("nests folders deeper than the limit of {}", limits::TREE_DEPTH)
         } else if self.entries > limits::COMMIT_ENTRIES {
             format!("expands to more than the limit of {} entries", crate::text::number(limits::COMMIT_ENTRIES))
-        } else if self.path_bytes + self.path.len() > limits::COMMIT_PATH_BYTES {
+        } else if self.path_bytes + self.held_bytes + self.path.len() > limits::COMMIT_PATH_BYTES {
             format!(
-                "has paths that add up to more than the limit of {}",
+                "has names that add up to more than the limit of {}",
                 crate::text::size(limits::COMMIT_PATH_BYTES as u64)
             )
         } else {

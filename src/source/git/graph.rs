@@ -35,7 +35,7 @@ pub struct Graph<'a> {
     pub(super) objects: &'a Objects,
     pub(super) nodes: Vec<Node>,
     edges: Vec<Index>,
-    by_id: gix::hashtable::HashMap<ObjectId, Index>,
+    by_id: FxHashMap<ObjectId, Index>,
 }
 
 impl std::ops::Index<Index> for Graph<'_> {

@@ -27,11 +27,11 @@ type Step = (Option<ObjectId>, Option<ObjectId>);
 pub struct Reader<'a> {
     objects: &'a Objects,
     trees: Trees<'a>,
-    roots: gix::hashtable::HashMap<ObjectId, ObjectId>,
+    roots: FxHashMap<ObjectId, ObjectId>,
     graph: RefCell<Graph<'a>>,
     /// `None` marks a blob past the limit.
     blobs: RefCell<Vec<(ObjectId, Option<Bytes>)>>,
-    steps: RefCell<FxHashMap<BString, gix::hashtable::HashMap<ObjectId, Step>>>,
+    steps: RefCell<FxHashMap<BString, FxHashMap<ObjectId, Step>>>,
     export: RefCell<Option<Export>>,
     /// Whether some rule reads every new blob, which makes its length the cheapest way to its size.
     pub reads_content: bool,
@@ -82,6 +82,12 @@ impl<'a> Reader<'a> {
 
     pub fn entry_at(&self, commit: ObjectId, path: &BStr) -> Result<Option<Entry>> {
         self.trees.entry(self.tree_of(commit)?, path)
+    }
+
+    fn step(&self, commit: ObjectId, path: &BStr) -> Result<Step> {
+        let commit = self.objects.commit(commit)?;
+        let held = commit.tree.map_or(Ok(None), |tree| self.trees.entry(tree, path))?;
+        Ok((commit.parents.first().copied(), held.map(|entry| entry.id)))
     }
 
     fn kept(&self, id: ObjectId) -> Option<Option<Bytes>> {
@@ -209,12 +215,12 @@ impl Facts for View<'_, '_> {
         let mut next = self.commit.parents.first().copied();
         for _ in 0..limits::SUBMODULE_LOOKBACK {
             let Some(at) = next else { break };
-            if !steps.contains_key(&at) {
-                let commit = self.answer(self.reader.objects.commit(at))?;
-                let held = self.answer(commit.tree.map_or(Ok(None), |tree| self.reader.trees.entry(tree, path)))?;
-                steps.insert(at, (commit.parents.first().copied(), held.map(|entry| entry.id)));
-            }
-            match steps[&at] {
+            let step = match steps.get(&at) {
+                Some(&step) => step,
+                None => self.answer(self.reader.step(at, path))?,
+            };
+            steps.insert(at, step);
+            match step {
                 (_, Some(held)) if held == id => return Ok(Some(at)),
                 (parent, Some(_)) => next = parent,
                 (_, None) => break,

@@ -37,6 +37,8 @@ pub struct Selected {
     /// How many commits were offered before this one.
     pub offer: u32,
     pub first_parent: bool,
+    /// Whether it is no other selected commit's parent.
+    pub is_head: bool,
 }
 
 #[derive(Debug, Default)]
@@ -83,12 +85,17 @@ impl Graph<'_> {
         if !range.only_tips && range.sample.is_none() {
             self.prove_whole(&offered, &selected, &boundary)?;
         }
-        let on_chain = self.first_parents(&offered, &selected);
+        let mut is_parent = vec![false; selected.len()];
+        for &parent in offered.iter().flat_map(|&(_, index)| self.parents(index)) {
+            is_parent[parent as usize] = true;
+        }
+        let on_chain = self.first_parents(&offered, &selected, &is_parent);
         let describe = |&(offer, index): &(u32, Index)| Selected {
             id: self[index].id,
             time: self[index].time,
             offer,
             first_parent: on_chain[index as usize],
+            is_head: !is_parent[index as usize],
         };
         Ok(Selection {
             commits: offered.iter().map(describe).collect(),
@@ -97,11 +104,8 @@ impl Graph<'_> {
         })
     }
 
-    fn first_parents(&self, offered: &[(u32, Index)], selected: &[bool]) -> Vec<bool> {
-        let (mut is_parent, mut on_chain) = (vec![false; selected.len()], vec![false; selected.len()]);
-        for &parent in offered.iter().flat_map(|&(_, index)| self.parents(index)) {
-            is_parent[parent as usize] = true;
-        }
+    fn first_parents(&self, offered: &[(u32, Index)], selected: &[bool], is_parent: &[bool]) -> Vec<bool> {
+        let mut on_chain = vec![false; selected.len()];
         for &(_, head) in offered.iter().filter(|&&(_, index)| !is_parent[index as usize]) {
             for index in std::iter::successors(Some(head), |&index| self.parent(index, 0)) {
                 if !selected[index as usize] || std::mem::replace(&mut on_chain[index as usize], true) {
