@@ -92,8 +92,8 @@ impl Bench {
         println!("| {work} | {commits} | {} | {peer} | {} | {ratio:.1}x |", milliseconds(ours), milliseconds(theirs));
     }
 
-    fn against_linter(&self, linter: &Linter) {
-        let (base, name) = (self.base(linter.commits), linter.name);
+    fn against_linter(&self, linter: &Linter, most: usize) {
+        let (base, name) = (self.base(most), linter.name);
         let range = format!("{base}..HEAD");
         let fill =
             |text: &str, max: &str| text.replace("{range}", &range).replace("{base}", &base).replace("{max}", max);
@@ -101,7 +101,11 @@ impl Bench {
         // Under a limit of 1 a linter names each commit that it reads, but for a few of one word.
         self.clone.write(linter.file, fill(linter.config, "1"));
         let seen = self.clone.output(&theirs).matches(linter.mark).count();
-        assert!(seen * 100 >= commits * 97, "{name} read {seen} of {commits} commits");
+        if seen * 100 < commits * 97 {
+            // committed gives up at an empty message.
+            assert!(seen > 100, "{name} read {seen} of {commits} commits");
+            return self.against_linter(linter, seen * 9 / 10);
+        }
         self.clone.write(linter.file, fill(linter.config, "72"));
         if name == "alint" {
             self.clone.write(".git-hygiene.toml", "[rules.subject-length]\ncount-suffix = true\ngit-messages = true\n");
@@ -150,7 +154,7 @@ fn main() {
     println!("| Work | Commits | git-hygiene | Peer | Its time | Ratio |\n| --- | --: | --: | --- | --: | --: |");
     for linter in LINTERS.iter().filter(|linter| bench.wants(linter.name)) {
         match clone.command(&format!("{} --version", linter.name)).output() {
-            Ok(_) => bench.against_linter(linter),
+            Ok(_) => bench.against_linter(linter, linter.commits),
             Err(_) => eprintln!("{} is not installed", linter.name),
         }
     }

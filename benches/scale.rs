@@ -7,7 +7,9 @@ use std::process::Stdio;
 
 use harness::{Folder, milliseconds};
 
-const CASES: [(&str, fn(&Folder)); 8] = [
+type Case = fn(&Folder);
+
+const CASES: [(&str, Case); 8] = [
     ("history-100k", |repo| history(repo, 100_000)),
     ("history-1m", |repo| history(repo, 1_000_000)),
     ("refs", refs),

@@ -43,12 +43,13 @@ impl Folder {
 
     /// Both streams of a command that may report findings, but must not fail.
     pub fn output(&self, line: &str) -> String {
-        let output = self.command(line).output().unwrap_or_else(|error| panic!("{line}: {error}"));
-        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim().to_owned();
-        assert!(
-            !line.starts_with("git") || line.starts_with("gitlint") || output.status.code() < Some(2),
-            "{line}: {text}"
-        );
+        // A file, since Node drops what it has not written to a pipe when it exits.
+        let log = tempfile::NamedTempFile::new().expect("a scratch file");
+        let handle = || log.as_file().try_clone().expect("a handle");
+        let status = self.command(line).stdout(handle()).stderr(handle()).status().expect(line);
+        let text = String::from_utf8_lossy(&std::fs::read(&log).expect("the output")).trim().to_owned();
+        // gitlint's exit code counts its findings.
+        assert!(line.starts_with("gitlint") || matches!(status.code(), Some(0 | 1)), "{line}: {text}");
         text
     }
 

@@ -81,17 +81,18 @@ pub fn convert(name: &str, text: &str, out: &mut Conversion) -> Result<()> {
         let keys = json!({ "part": part, "case": case, "allow-identifiers": case.map(|_| false), "forbid-ending": ending, "imperative": imperative });
         rules.push(Table::of("subject-style", keys));
     }
+    // `\A` spares the regex engine a search structure that takes longer to build than a message takes to check.
     let marks = [
         (
             "no-wip",
             is_on(config.no_wip),
-            r"^((wip|WIP|Draft)\b|\[(WIP|Draft)\]|\(Draft\))",
+            r"\A((wip|WIP|Draft)\b|\[(WIP|Draft)\]|\(Draft\))",
             "Finish the work, and take the mark out.",
         ),
         (
             "no-fixup",
             is_on(config.no_fixup),
-            "^(fixup|squash|amend)! ",
+            r"\A(fixup|squash|amend)! ",
             "Fold it in with `git rebase -i --autosquash`.",
         ),
     ];
