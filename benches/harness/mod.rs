@@ -48,8 +48,9 @@ impl Folder {
         let handle = || log.as_file().try_clone().expect("a handle");
         let status = self.command(line).stdout(handle()).stderr(handle()).status().expect(line);
         let text = String::from_utf8_lossy(&std::fs::read(&log).expect("the output")).trim().to_owned();
-        // gitlint's exit code counts its findings.
-        assert!(line.starts_with("gitlint") || matches!(status.code(), Some(0 | 1)), "{line}: {text}");
+        // A peer's exit codes are its own, and its output shows whether it did the work.
+        let is_peer = !line.starts_with("git ") && !line.starts_with("git-hygiene ");
+        assert!(is_peer || matches!(status.code(), Some(0 | 1)), "{line}: {}", text.lines().next().unwrap_or(""));
         text
     }
 
