@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::select::push::{self, Hide, Push, Update};
 use crate::select::{Side, revisions};
 use crate::source::Unknown;
-use crate::source::git::{Range, Repo};
+use crate::source::git::Repo;
 use crate::{files, limits};
 
 #[derive(clap::Args)]
@@ -102,12 +102,8 @@ fn pre_receive(flags: &Flags, session: &Session) -> Result<Report> {
 /// Hiding only the main branches selects all that the push adds, and perhaps more. If even that is clean, the hook
 /// has nothing to print, and its cost does not depend on how many references there are.
 fn clean_at_a_glance(push: &Push, engine: &Engine, repo: &Repo, flags: &Flags) -> Option<Report> {
-    let jobs = (flags.is_quiet() && engine.programs.is_err())
-        .then(|| push.jobs(repo, engine.policy, Hide::MainsOnly).ok())??;
-    let is_few = |range: &Range| {
-        repo.graph()
-            .select(&Range { sample: Some(FEW_COMMITS), ..range.clone() })
-            .is_ok_and(|few| few.commits.len() < FEW_COMMITS)
-    };
-    jobs.iter().all(|job| is_few(&job.range)).then(|| engine.check(repo, &jobs).ok())?.filter(Report::is_clean)
+    let is_wanted = flags.is_quiet() && engine.programs.is_err();
+    let mut jobs = is_wanted.then(|| push.jobs(repo, engine.policy, Hide::MainsOnly).ok())??;
+    jobs.iter_mut().for_each(|job| job.range.budget = Some(FEW_COMMITS));
+    engine.check(repo, &jobs).ok().filter(Report::is_clean)
 }

@@ -66,7 +66,10 @@ impl Documents {
 
 /// What is wrong with the syntax or the types is reported when the file is read in full.
 fn extended(text: &str) -> Vec<(String, std::ops::Range<usize>)> {
-    let table = text.contains("extends").then(|| DeTable::parse_recoverable(text).0.into_inner());
+    // Most policies are spared this second parse. A quoted key can spell the word with escapes.
+    let may_extend = |line: &str| line.starts_with(['"', '\'']) || line.starts_with("extends");
+    let table =
+        text.lines().map(str::trim_start).any(may_extend).then(|| DeTable::parse_recoverable(text).0.into_inner());
     let Some(value) = table.as_ref().and_then(|table| table.get("extends")) else { return Vec::new() };
     let items = match value.get_ref() {
         DeValue::Array(items) => &items[..],

@@ -22,6 +22,8 @@ pub struct Range {
     pub only_tips: bool,
     /// Stop after this many commits, or at a shallow boundary: a sample, not a verdict.
     pub sample: Option<usize>,
+    /// Fail rather than walk more commits than this.
+    pub budget: Option<usize>,
 }
 
 impl Range {
@@ -181,6 +183,9 @@ impl Walk<'_, '_> {
                     break;
                 }
                 continue;
+            }
+            if range.budget == Some(offered.len()) {
+                return Err(Error::new("the range is longer than its budget"));
             }
             self.wanted -= 1;
             (0..parents).try_for_each(|nth| self.reach(self.graph.parents(index)[nth]))?;
