@@ -28,7 +28,7 @@ const LINTERS: [Linter; 4] = [
     Linter {
         name: "committed",
         file: "committed.toml",
-        config: "subject_length = {max}\nno_wip = false\nno_fixup = false\n",
+        config: "subject_length = {max}\n",
         arguments: "--config committed.toml {range}",
         mark: "subject is too long",
         commits: usize::MAX,
@@ -98,7 +98,7 @@ impl Bench {
         let fill =
             |text: &str, max: &str| text.replace("{range}", &range).replace("{base}", &base).replace("{max}", max);
         let (theirs, commits) = (fill(&format!("{name} {}", linter.arguments), ""), self.count(&range));
-        // Under a limit of 1 a linter names each commit that it reads, but for a few of one word.
+        // Under a limit of 1 a linter names each commit that it reads, but for a few that it skips.
         self.clone.write(linter.file, fill(linter.config, "1"));
         let seen = self.clone.output(&theirs).matches(linter.mark).count();
         if seen * 100 < commits * 97 {

@@ -69,8 +69,11 @@ fn committed_with_its_defaults() {
         ("Added a cache", false),
         ("Add it!", false),
         ("WIP Add it", false),
+        ("Draft: Add it", false),
+        ("Draftsman gets a page", true),
     ];
     assert_converts("committed.toml", "", &verdicts);
+    assert_converts("committed.toml", "no_wip = false", &[("wip: add it", true), ("fixup! Add it", false)]);
     assert_converts("committed.toml", "style = 'conventional'", &[("fix: Add it", true), ("ci: Add it", false)]);
 }
 

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Conversion, pattern};
+use super::Conversion;
 use crate::adopt::draft::Table;
 use crate::error::{Error, Result};
 use crate::text::Excerpt;
@@ -81,31 +81,28 @@ pub fn convert(name: &str, text: &str, out: &mut Conversion) -> Result<()> {
         let keys = json!({ "part": part, "case": case, "allow-identifiers": case.map(|_| false), "forbid-ending": ending, "imperative": imperative });
         rules.push(Table::of("subject-style", keys));
     }
-    // `\A` spares the regex engine a search structure that takes longer to build than a message takes to check.
     let marks = [
-        (
-            "no-wip",
-            is_on(config.no_wip),
-            r"\A((wip|WIP|Draft)\b|\[(WIP|Draft)\]|\(Draft\))",
-            "Finish the work, and take the mark out.",
-        ),
-        (
-            "no-fixup",
-            is_on(config.no_fixup),
-            r"\A(fixup|squash|amend)! ",
-            "Fold it in with `git rebase -i --autosquash`.",
-        ),
+        (is_on(config.no_wip), &["wip", "WIP", "Draft", "[WIP]", "[Draft]", "(Draft)"][..]),
+        (is_on(config.no_fixup), &["fixup!", "squash!", "amend!"]),
     ];
-    for mut rule in rules.into_iter().chain(
-        marks.iter().filter(|mark| mark.1).map(|(id, _, regex, help)| pattern(id, "subject", "forbid", regex, help)),
-    ) {
+    let starts = |is_forbidden| marks.iter().filter(move |mark| mark.0 == is_forbidden).flat_map(|mark| mark.1);
+    let forbidden: Vec<_> = starts(true).collect();
+    if !forbidden.is_empty() {
+        let level = json!({ "commit": "error", "push": "error", "review": "error", "land": "error" });
+        rules.push(Table::of("unfinished", json!({ "level": level, "starts": forbidden })));
+    }
+    for mut rule in rules {
         rule.keys.insert("git-messages".into(), true.into());
         out.draft.add(rule);
     }
-    let allowed: Vec<_> = marks.iter().filter(|mark| !mark.1).map(|mark| mark.2).collect();
+    let allowed: Vec<_> = starts(false).map(|start| regex::escape(start)).collect();
     if !allowed.is_empty() {
         let ids = out.draft.ids().into_iter().filter(|id| id.starts_with("subject") || id == "conventional").collect();
-        out.draft.exempt(json!({ "subject": allowed }), ids, "committed allows these marks");
+        out.draft.exempt(
+            json!({ "subject": format!(r"^({})(\W|$)", allowed.join("|")) }),
+            ids,
+            "committed allows these marks",
+        );
     }
     if !is_on(config.merge_commit) {
         out.draft.add(Table::of("no-merges", json!({})));

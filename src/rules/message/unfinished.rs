@@ -24,26 +24,42 @@ pub const KIND: Kind = Kind::of::<Unfinished>("unfinished", Scope::MessageForm).
 /// ```
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct Unfinished {}
+struct Unfinished {
+    /// In place of the usual labels: what an unfinished subject starts with, such as `"Draft"`, in its exact case.
+    starts: List<String>,
+}
 
 const LABELS: [&str; 3] = ["WIP", "DO NOT MERGE", "DO NOT SUBMIT"];
 
 impl Rule for Unfinished {
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
         let (message, subject) = (cx.message(), subject::without_suffix(cx.subject()));
-        if let Some(marker) = subject::autosquash_marker(subject) {
+        let label = if self.starts.is_empty() {
+            subject::autosquash_marker(subject)
+                .or_else(|| in_subject(subject))
+                .or_else(|| in_body(message.after_subject()))
+        } else {
+            self.starts.iter().find_map(|start| at_start(subject, start))
+        };
+        if let Some(marker) = label.and_then(subject::autosquash_marker) {
             let help = "fold it into the commit that it mends, with `git rebase -i --autosquash`";
             out.push(
                 Violation::new(format!("this is a `{marker}` commit"), help)
                     .in_message(message, marker)
                     .remedy(Remedy::None),
             );
-        } else if let Some(label) = in_subject(subject).or_else(|| in_body(message.after_subject())) {
+        } else if let Some(label) = label {
             let help = "finish the work and take the mark out, or drop the commit";
             out.push(Violation::new(format!("the commit is marked `{label}`"), help).in_message(message, label));
         }
         Ok(())
     }
+}
+
+fn at_start<'a>(subject: &'a str, start: &str) -> Option<&'a str> {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let is_whole = !(subject.strip_prefix(start)?.starts_with(is_in_word) && start.ends_with(is_in_word));
+    is_whole.then(|| &subject[..start.len()])
 }
 
 fn in_subject(subject: &str) -> Option<&str> {
