@@ -34,6 +34,11 @@ impl Entry {
     pub fn file(self) -> Option<ObjectId> {
         matches!(self.mode, Mode::File | Mode::Executable).then_some(self.id)
     }
+
+    /// Equal across a move or a `chmod`. A symlink's blob was never judged as a file's, so as a file it is new.
+    pub fn content(self) -> (ObjectId, bool) {
+        (self.id, self.file().is_some())
+    }
 }
 
 /// A path whose entry differs from that of every parent. A move is a deletion and an addition.
@@ -67,7 +72,7 @@ impl Change {
     }
 
     pub fn is_mode_only(&self) -> bool {
-        self.new.is_some_and(|new| self.olds().any(|old| old.id == new.id))
+        self.new.is_some_and(|new| self.olds().any(|old| old.content() == new.content()))
     }
 
     /// The blob of a regular file that this change adds or modifies.

@@ -24,7 +24,7 @@ pub struct Context<'a> {
 #[derive(Default)]
 pub struct Changes {
     list: OnceCell<Fact<Vec<Change>>>,
-    deleted: OnceCell<FxHashMap<ObjectId, Vec<usize>>>,
+    deleted: OnceCell<FxHashMap<(ObjectId, bool), Vec<usize>>>,
 }
 
 /// A file rule's `include` and `exclude`.
@@ -86,12 +86,12 @@ impl<'a> Context<'a> {
         let index = || {
             let mut deleted = FxHashMap::<_, Vec<_>>::default();
             for (position, change) in all.iter().enumerate().filter(|(_, change)| change.is_deleted()) {
-                change.olds().for_each(|old| deleted.entry(old.id).or_default().push(position));
+                change.olds().for_each(|old| deleted.entry(old.content()).or_default().push(position));
             }
             deleted
         };
         let added = change.new.filter(|_| change.is_added());
-        let sources = added.and_then(|new| self.shared.deleted.get_or_init(index).get(&new.id));
+        let sources = added.and_then(|new| self.shared.deleted.get_or_init(index).get(&new.content()));
         // Thousands of equal files may move at once, and a few of them speak for all.
         sources
             .into_iter()

@@ -5,13 +5,13 @@ use crate::sandbox::{NONE, Sandbox};
 const SORTED: &str = "[rules.generated-files]\nchanged = '*.in'\noutputs = '{dir}/{stem}.txt'
 run = ['sort', '-o', '{dir}/{stem}.txt', '{dir}/{name}']";
 
-fn running(script: &str) -> Sandbox {
-    Sandbox::repo(&format!("[rules.command]\ntimeout = 1\nrun = ['sh', '-c', '''{script}''']"))
+fn running(script: &str, seconds: u32) -> Sandbox {
+    Sandbox::repo(&format!("[rules.command]\ntimeout = {seconds}\nrun = ['sh', '-c', '''{script}''']"))
 }
 
 #[test]
 fn nothing_runs_until_the_user_allows_it() {
-    let sandbox = running("touch \"$HOME/ran\"");
+    let sandbox = running("touch \"$HOME/ran\"", 600);
     sandbox.run("git-hygiene check HEAD").exits(0).says("--allow-commands");
     assert!(!sandbox.home().join("ran").exists());
     sandbox.ok("git -c hygiene.allowCommands=true hygiene check HEAD; test -e ~/ran");
@@ -46,10 +46,8 @@ fn a_program_that_fails_hangs_or_babbles_exits_2_and_leaves_nothing() {
         ("yes", "limit"),
     ];
     for (script, cause) in cases {
-        let sandbox = running(script);
-        let run = sandbox.run("git-hygiene check HEAD --allow-commands").exits(2);
-        // On a busy machine the clock can run out before the output does.
-        assert!(run.stderr.contains(cause) || run.stderr.contains("timed out"), "{run}");
+        let sandbox = running(script, if cause == "timed out" { 1 } else { 600 });
+        sandbox.run("git-hygiene check HEAD --allow-commands").exits(2).says(cause);
         assert_eq!(sandbox.ok("ls ~/tmp"), "");
     }
 }

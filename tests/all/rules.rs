@@ -134,6 +134,16 @@ fn every_key_of_an_entry_must_hold() {
 }
 
 #[test]
+fn a_blob_that_came_as_a_symlink_is_judged_when_it_becomes_a_file() {
+    let stage = |mode: &str, path: &str| {
+        format!("git update-index --add --cacheinfo {mode},$blob,{path}; git commit -qm Stage\n")
+    };
+    let start = format!("elf ~/tool; blob=$(git hash-object -w ~/tool); {}", stage("120000", "link"));
+    assert_eq!(last("", &(start.clone() + &stage("100644", "link"))), ["binary-files link"]);
+    assert_eq!(last("", &(start + "git rm -q --cached link; " + &stage("100644", "moved"))), ["binary-files moved"]);
+}
+
+#[test]
 fn a_merge_answers_only_for_what_it_adds() {
     let script =
         "git switch -qc topic; elf theirs; commit Theirs; git switch -q main; git merge -q --no-ff --no-commit topic";
