@@ -90,6 +90,17 @@ fn no_damaged_byte_of_a_pack_turns_a_failure_into_a_pass() {
 }
 
 #[test]
+fn a_merge_hides_nothing_in_a_tree_that_is_out_of_order() {
+    let sandbox = with_work();
+    let blob: git_hygiene::commit::ObjectId = sandbox.ok("git rev-parse HEAD:a.out").parse().unwrap();
+    let tree =
+        ["z", "y", "x", "w"].map(|name| [format!("100644 {name}\0").as_bytes(), blob.as_bytes()].concat()).concat();
+    let script = "tree=$(git hash-object -w -t tree --literally --stdin)
+        git-hygiene check --format json $(git commit-tree -m Merge -p base -p HEAD~2 $tree)";
+    assert_eq!(sandbox.feed(script, &tree).column("findings", "path"), ["w", "x", "y", "z"]);
+}
+
+#[test]
 fn a_repack_during_the_run_changes_nothing() {
     let sandbox = with_work();
     let repack = r#"['sh', '-c', 'git -C "$HOME/work" repack -qad']"#;

@@ -119,7 +119,11 @@ impl<'a> Trees<'a> {
         let olds = parents.iter().copied().map(open).collect::<Result<Vec<_>>>()?;
         let mut lists = Vec::with_capacity(olds.len());
         for (tree, rest) in &olds {
-            let list = differences(Cursor { rest, tree: *tree }, Cursor { rest: &new.1, tree: new.0 })?;
+            let mut list = differences(Cursor { rest, tree: *tree }, Cursor { rest: &new.1, tree: new.0 })?;
+            // These are searched, and a forged tree need not be in order.
+            if !lists.is_empty() {
+                list.sort_by(|a, b| a.key.order(&b.key));
+            }
             at.count(list.len())?;
             lists.push(list);
         }

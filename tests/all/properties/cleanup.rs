@@ -27,6 +27,8 @@ proptest! {
         way in prop::sample::select(WAYS),
     ) {
         let sandbox = Sandbox::repo("[rules.command]\nrun = ['sh', '-c', 'cat >\"$HOME/seen.json\"']");
+        // Git before 2.45 knows no long marker.
+        prop_assume!(!setting.contains("String") || sandbox.run("git -c core.commentChar=// status").code == 0);
         sandbox.write("../message", format!("{body}Last\n"));
         sandbox.ok(&format!(
             "git-hygiene install; git config hygiene.allowCommands true; echo x >file; git add file
