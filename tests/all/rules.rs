@@ -92,6 +92,17 @@ fn nouns_and_caseless_scripts_are_no_fault_of_style() {
 }
 
 #[test]
+fn the_conventional_preset_blocks_only_what_the_specification_forbids() {
+    let sandbox = Sandbox::empty();
+    let check = |subject: &str| {
+        sandbox.feed("git-hygiene check --message - --policy conventional --format json", subject.as_bytes())
+    };
+    assert_eq!(check("fix(io)!: cache it").exits(0).findings(), NONE);
+    assert_eq!(check("release: 1.0").exits(0).findings(), ["conventional-types"]);
+    assert_eq!(check("Cache it").exits(1).findings(), ["conventional"]);
+}
+
+#[test]
 fn only_prose_must_be_wrapped() {
     let long = "word ".repeat(20);
     let unwrappable =
