@@ -6,9 +6,8 @@ use std::sync::mpsc::{Receiver, TrySendError, sync_channel};
 
 use crate::commit::{Commit, ObjectId};
 use crate::error::{Error, Lack, Result};
-use crate::source::Bytes;
-use crate::source::Facts;
 use crate::source::git::{Range, Reader, Repo, Selected, Selection};
+use crate::source::{Bytes, Facts};
 
 /// Neighbouring commits share trees and delta bases, so a thread takes a run of them.
 const LONGEST_RUN: usize = 128;

@@ -54,7 +54,7 @@ fn a_program_that_fails_hangs_or_babbles_exits_2_and_leaves_nothing() {
 
 #[test]
 fn an_interrupt_is_no_pass_and_leaves_nothing() {
-    let sandbox = Sandbox::repo("[rules.command]\nrun = ['sh', '-c', 'kill -INT $PPID; sleep 600']");
+    let sandbox = running("kill -INT $PPID; sleep 600", 600);
     sandbox.run("git-hygiene check HEAD --allow-commands").exits(2).says("interrupted");
     assert_eq!(sandbox.ok("ls ~/tmp"), "");
 }

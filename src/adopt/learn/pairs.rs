@@ -47,7 +47,7 @@ fn split(name: &str) -> Option<(&str, &str)> {
     name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty())
 }
 
-fn sort(name: &str) -> &str {
+fn extension_of(name: &str) -> &str {
     split(name).map_or("", |(_, extension)| extension)
 }
 
@@ -102,7 +102,7 @@ impl<'a> Pair<'a> {
         let is_strong = |evidence: &Evidence| {
             let holds = |percent| evidence.kept * 100 >= evidence.of * percent;
             let (stem, extension) = split(self.changed).unwrap_or((self.changed, ""));
-            let is_same_sort = sort(self.partner) == extension && !self.partner.starts_with(stem);
+            let is_same_sort = extension_of(self.partner) == extension && !self.partner.starts_with(stem);
             match (self.link, is_same_sort, sources.len() >= 3) {
                 (Link::Extension, ..) | (_, true, true) => holds(95),
                 (_, false, is_spread) if is_spread || !crowded.contains(extension) => true,
@@ -145,9 +145,9 @@ pub fn learn(sample: &[Sampled], tree: &Listing, draft: &mut Draft) {
     }
     let mut names = BTreeMap::<_, BTreeSet<_>>::new();
     for name in commits.iter().copied().flatten().filter_map(|path| name(path)) {
-        names.entry(sort(name)).or_default().insert(name);
+        names.entry(extension_of(name)).or_default().insert(name);
     }
-    let crowded = names.into_iter().filter(|(_, names)| names.len() >= CROWD).map(|(sort, _)| sort).collect();
+    let crowded = names.into_iter().filter(|(_, names)| names.len() >= CROWD).map(|(extension, _)| extension).collect();
     let mut frequent: Vec<_> = together.into_iter().filter(|(_, count)| count * 4 >= FEWEST * 3).collect();
     frequent.sort_by_key(|(_, count)| Reverse(*count));
     let mut kept: Vec<_> = frequent

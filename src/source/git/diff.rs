@@ -111,9 +111,10 @@ impl<'a> Trees<'a> {
         let empty = self.objects.database.hash.empty_tree();
         let held = at.held_bytes;
         let mut open = |id: Option<ObjectId>| {
-            let side = id.map_or(Ok((empty, Bytes::default())), |id| self.read(id).map(|bytes| (id, bytes)))?;
-            at.held_bytes += side.1.len();
-            at.count(0).map(|()| side)
+            let Some(id) = id else { return Ok((empty, Bytes::default())) };
+            let bytes = self.read(id)?;
+            at.held_bytes += bytes.len();
+            at.check_limits().map(|()| (id, bytes))
         };
         let new = open(tree)?;
         let olds = parents.iter().copied().map(open).collect::<Result<Vec<_>>>()?;
@@ -124,14 +125,15 @@ impl<'a> Trees<'a> {
             if !lists.is_empty() {
                 list.sort_by(|a, b| a.key.order(&b.key));
             }
-            at.count(list.len())?;
+            at.entries += list.len();
+            at.check_limits()?;
             lists.push(list);
         }
         let folder = at.path.len();
         let old_prefix = if parents.iter().any(Option::is_some) { folder } else { old_prefix };
         let mut sides = Vec::new();
         for first in &lists[0] {
-            at.count(0)?;
+            at.check_limits()?;
             let same_name =
                 |list: &Vec<Difference>| list.binary_search_by(|d| d.key.order(&first.key)).ok().map(|i| list[i].old);
             sides.clear();
@@ -167,8 +169,7 @@ impl<'a> Trees<'a> {
 }
 
 impl Descent {
-    fn count(&mut self, entries: usize) -> Result<()> {
-        self.entries += entries;
+    fn check_limits(&self) -> Result<()> {
         let passed = if self.depth > limits::TREE_DEPTH {
             format!("nests folders deeper than the limit of {}", limits::TREE_DEPTH)
         } else if self.entries > limits::COMMIT_ENTRIES {

@@ -82,7 +82,7 @@ impl Database {
     }
 }
 
-/// Asks the packs and the loose objects that were there at the start. Whatever they do not answer goes to gix's own
+/// Asks the packs that were there at the start, and the loose objects. Whatever they do not answer goes to gix's own
 /// store, which follows a repack and reports damage.
 pub struct Objects {
     handles: OnceCell<Vec<odb::HandleArc>>,

@@ -1,6 +1,7 @@
 //! Answers the rules' questions from a repository.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::hash_map;
 use std::rc::Rc;
 
 use bstr::{BStr, BString, ByteSlice};
@@ -215,11 +216,10 @@ impl Facts for View<'_, '_> {
         let mut next = self.commit.parents.first().copied();
         for _ in 0..limits::SUBMODULE_LOOKBACK {
             let Some(at) = next else { break };
-            let step = match steps.get(&at) {
-                Some(&step) => step,
-                None => self.answer(self.reader.step(at, path))?,
+            let step = match steps.entry(at) {
+                hash_map::Entry::Occupied(known) => *known.get(),
+                hash_map::Entry::Vacant(new) => *new.insert(self.answer(self.reader.step(at, path))?),
             };
-            steps.insert(at, step);
             match step {
                 (_, Some(held)) if held == id => return Ok(Some(at)),
                 (parent, Some(_)) => next = parent,
