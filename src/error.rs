@@ -31,12 +31,19 @@ pub enum Lack {
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Problem { message: message.into(), ..Problem::default() }.into()
+        Problem {
+            message: message.into(),
+            ..Problem::default()
+        }
+        .into()
     }
 
     pub fn shallow(what: impl Display) -> Self {
         let error = Self::new(format!("this clone is shallow, and {what}"));
-        Self { lack: Some(Lack::History), ..error.hint("complete the history with `git fetch --unshallow`") }
+        Self {
+            lack: Some(Lack::History),
+            ..error.hint("complete the history with `git fetch --unshallow`")
+        }
     }
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
@@ -61,7 +68,10 @@ impl Error {
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
-        Self { problems: vec![problem], lack: None }
+        Self {
+            problems: vec![problem],
+            lack: None,
+        }
     }
 }
 
@@ -84,7 +94,9 @@ impl<T, E: std::error::Error> Doing<T> for Result<T, E> {
     fn doing(self, what: impl Display) -> Result<T> {
         self.map_err(|error| {
             let mut message = format!("cannot {what}: {error}");
-            for cause in std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string) {
+            for cause in std::iter::successors(error.source(), |cause| cause.source())
+                .map(ToString::to_string)
+            {
                 if !message.contains(&cause) {
                     message = format!("{message}: {cause}");
                 }

@@ -31,16 +31,26 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String> {
 pub fn decode(bytes: &[u8], name: &str) -> Result<String> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
-        _ => Err(Error::new(format!("{name} is neither UTF-8 nor UTF-16 with a BOM")).hint("save it as UTF-8")),
+        _ => Err(
+            Error::new(format!("{name} is neither UTF-8 nor UTF-16 with a BOM"))
+                .hint("save it as UTF-8"),
+        ),
     }
 }
 
 pub fn name(path: &Path) -> String {
-    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+    if path == Path::new("-") {
+        "standard input".to_owned()
+    } else {
+        path.display().to_string()
+    }
 }
 
 pub fn too_large(what: &str, limit: usize) -> Error {
-    Error::new(format!("{what} is larger than the limit of {}", text::size(limit as u64)))
+    Error::new(format!(
+        "{what} is larger than the limit of {}",
+        text::size(limit as u64)
+    ))
 }
 
 pub fn write(path: &Path, content: &[u8]) -> Result<()> {

@@ -21,7 +21,11 @@ impl Excerpt {
         let at = source.floor_char_boundary(span.start);
         let start = source[..at].rfind('\n').map_or(0, |i| i + 1);
         let line = memchr::memchr_iter(b'\n', &source.as_bytes()[..start]).count() + 1;
-        Self::in_line(line, source[start..].lines().next().unwrap_or(""), at - start..span.end.saturating_sub(start))
+        Self::in_line(
+            line,
+            source[start..].lines().next().unwrap_or(""),
+            at - start..span.end.saturating_sub(start),
+        )
     }
 
     /// Keeps only what is near the span, since a minified file has lines of megabytes.
@@ -31,12 +35,20 @@ impl Excerpt {
         let from = text.floor_char_boundary(start.saturating_sub(AROUND));
         let to = text.ceil_char_boundary(start + AROUND);
         let end = text.ceil_char_boundary(span.end).clamp(start, to);
-        Self { line, text: text[from..to].to_owned(), span: start - from..end - from }
+        Self {
+            line,
+            text: text[from..to].to_owned(),
+            span: start - from..end - from,
+        }
     }
 }
 
 pub fn graphemes(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.graphemes(true).count() }
+    if text.is_ascii() {
+        text.len()
+    } else {
+        text.graphemes(true).count()
+    }
 }
 
 /// The offset at which `text` passes `max` graphemes, if it does.
@@ -46,7 +58,9 @@ pub fn overflow(text: &str, max: usize) -> Option<usize> {
     } else if text.is_ascii() {
         Some(max)
     } else {
-        text.grapheme_indices(true).nth(max).map(|(offset, _)| offset)
+        text.grapheme_indices(true)
+            .nth(max)
+            .map(|(offset, _)| offset)
     }
 }
 
@@ -56,12 +70,18 @@ pub fn without_last_word(line: &str) -> &str {
 }
 
 pub fn shorten(text: &str, max: usize) -> Cow<'_, str> {
-    overflow(text, max).map_or(Cow::Borrowed(text), |end| format!("{}…", &text[..end]).into())
+    overflow(text, max).map_or(Cow::Borrowed(text), |end| {
+        format!("{}…", &text[..end]).into()
+    })
 }
 
 /// A form in which text that differs only by letter case or Unicode composition is equal.
 pub fn fold(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase().nfc().collect() }
+    if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.to_lowercase().nfc().collect()
+    }
 }
 
 /// The characters that reorder what follows them, as in the Trojan Source attack.
@@ -72,7 +92,10 @@ pub fn is_bidi(c: char) -> bool {
 pub fn steers(c: char) -> bool {
     (c.is_control() && c != '\t')
         || is_bidi(c)
-        || matches!(c, '\u{feff}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
+        || matches!(
+            c,
+            '\u{feff}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}'
+        )
 }
 
 /// One line in which nothing can steer a terminal.
@@ -82,7 +105,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
     let mut shown = String::new();
     for c in text.chars() {
-        if steers(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if steers(c) {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
     }
     shown.into()
 }
@@ -94,8 +121,10 @@ pub fn mentions_private_key(bytes: &[u8]) -> bool {
 /// Cuts text off where a private key starts.
 pub fn redact(mut text: String) -> String {
     if mentions_private_key(text.as_bytes())
-        && let Some(start) =
-            ["-----BEGIN", "---- BEGIN", "PuTTY-User-Key-File-"].iter().filter_map(|mark| text.find(mark)).min()
+        && let Some(start) = ["-----BEGIN", "---- BEGIN", "PuTTY-User-Key-File-"]
+            .iter()
+            .filter_map(|mark| text.find(mark))
+            .min()
     {
         text.replace_range(start.., "[private key withheld]");
     }
@@ -105,8 +134,13 @@ pub fn redact(mut text: String) -> String {
 /// The valid name that `wrong` most likely stands for.
 pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wrong = shorten(wrong, 100).to_lowercase();
-    let scored = names.into_iter().map(|name| (strsim::jaro_winkler(&wrong, &name.to_lowercase()), name));
-    scored.filter(|(score, _)| *score > 0.7).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    let scored = names
+        .into_iter()
+        .map(|name| (strsim::jaro_winkler(&wrong, &name.to_lowercase()), name));
+    scored
+        .filter(|(score, _)| *score > 0.7)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
 }
 
 pub fn suggest(wrong: &str, names: &[&str]) -> String {
@@ -117,7 +151,11 @@ pub fn suggest(wrong: &str, names: &[&str]) -> String {
 }
 
 pub fn code_list(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
-    items.into_iter().map(|item| format!("`{item}`")).collect::<Vec<_>>().join(", ")
+    items
+        .into_iter()
+        .map(|item| format!("`{item}`"))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub fn number(n: usize) -> String {
@@ -141,7 +179,11 @@ pub fn percent(part: usize, whole: usize) -> String {
 }
 
 pub fn size(bytes: u64) -> String {
-    bytesize::ByteSize(bytes).display().iec().to_string().replace(".0 ", " ")
+    bytesize::ByteSize(bytes)
+        .display()
+        .iec()
+        .to_string()
+        .replace(".0 ", " ")
 }
 
 pub fn shell_quote(word: &str) -> Cow<'_, str> {
@@ -154,5 +196,7 @@ pub fn toml_string(text: &str) -> String {
         return format!("'{text}'");
     }
     // JSON's escapes are a subset of TOML's, but for DEL.
-    serde_json::Value::from(text).to_string().replace('\x7f', "\\u007f")
+    serde_json::Value::from(text)
+        .to_string()
+        .replace('\x7f', "\\u007f")
 }

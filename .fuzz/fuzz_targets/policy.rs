@@ -5,7 +5,10 @@ use git_hygiene::policy::Policy;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     match Policy::parse(text) {
-        Ok(policy) => assert_eq!(Policy::parse(&policy.to_toml()).unwrap().rules.len(), policy.rules.len()),
+        Ok(policy) => assert_eq!(
+            Policy::parse(&policy.to_toml()).unwrap().rules.len(),
+            policy.rules.len()
+        ),
         Err(error) => assert!(!errors::render(&error, Look::default()).contains('\x1b')),
     }
 });

@@ -23,14 +23,22 @@ pub struct Table {
 }
 
 fn comment(text: &str) -> String {
-    text.lines().map(|line| format!("# {}\n", text::printable(line))).collect()
+    text.lines()
+        .map(|line| format!("# {}\n", text::printable(line)))
+        .collect()
 }
 
 impl Table {
     /// `keys` is a JSON object.
     pub fn new(id: &str, kind: &'static str, keys: Value) -> Self {
         let keys = keys.as_object().cloned().unwrap_or_default();
-        Self { id: id.to_owned(), kind, level: Level::Error, comment: String::new(), keys }
+        Self {
+            id: id.to_owned(),
+            kind,
+            level: Level::Error,
+            comment: String::new(),
+            keys,
+        }
     }
 
     /// A rule whose id is its kind.
@@ -41,11 +49,18 @@ impl Table {
     fn render(&self, header: &str) -> String {
         let kind = (self.id != self.kind).then(|| assignment("kind", &self.kind.into()));
         let level = (self.level == Level::Warn).then(|| assignment("level", &"warn".into()));
-        let keys = self.keys.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| assignment(key, value));
+        let keys = self
+            .keys
+            .iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(key, value)| assignment(key, value));
         format!(
             "\n{}{header}\n{}",
             comment(&self.comment),
-            kind.into_iter().chain(level).chain(keys).collect::<String>()
+            kind.into_iter()
+                .chain(level)
+                .chain(keys)
+                .collect::<String>()
         )
     }
 }
@@ -72,11 +87,32 @@ impl Draft {
 
     /// Returns the rule's id, which gets a number if it is taken.
     pub fn add(&mut self, mut rule: Table) -> String {
-        let wanted: String =
-            rule.id.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' }).collect();
-        let wanted = wanted.split('-').filter(|part| !part.is_empty()).collect::<Vec<_>>().join("-");
-        let mut ids = (1..).map(|number| if number == 1 { wanted.clone() } else { format!("{wanted}-{number}") });
-        rule.id = ids.find(|id| self.rules.iter().all(|known| known.id != *id)).unwrap_or_default();
+        let wanted: String = rule
+            .id
+            .chars()
+            .map(|c| {
+                if c.is_ascii_alphanumeric() {
+                    c.to_ascii_lowercase()
+                } else {
+                    '-'
+                }
+            })
+            .collect();
+        let wanted = wanted
+            .split('-')
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("-");
+        let mut ids = (1..).map(|number| {
+            if number == 1 {
+                wanted.clone()
+            } else {
+                format!("{wanted}-{number}")
+            }
+        });
+        rule.id = ids
+            .find(|id| self.rules.iter().all(|known| known.id != *id))
+            .unwrap_or_default();
         self.rules.push(rule.clone());
         rule.id
     }
@@ -85,7 +121,10 @@ impl Draft {
     pub fn exempt(&mut self, matcher: Value, rules: Vec<String>, reason: &str) {
         let mut table = Table::new("", "", matcher);
         if !rules.is_empty() {
-            table.keys.extend([("rules".to_owned(), rules.into()), ("reason".to_owned(), reason.into())]);
+            table.keys.extend([
+                ("rules".to_owned(), rules.into()),
+                ("reason".to_owned(), reason.into()),
+            ]);
             self.exemptions.push(table);
         }
     }
@@ -95,8 +134,17 @@ impl Draft {
     }
 
     pub fn render(&self) -> String {
-        let rules = self.rules.iter().map(|rule| rule.render(&format!("[rules.{}]", rule.id)));
+        let rules = self
+            .rules
+            .iter()
+            .map(|rule| rule.render(&format!("[rules.{}]", rule.id)));
         self.head.clone()
-            + &rules.chain(self.exemptions.iter().map(|exemption| exemption.render("[[exempt]]"))).collect::<String>()
+            + &rules
+                .chain(
+                    self.exemptions
+                        .iter()
+                        .map(|exemption| exemption.render("[[exempt]]")),
+                )
+                .collect::<String>()
     }
 }

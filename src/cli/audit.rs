@@ -22,7 +22,14 @@ pub struct Args {
     flags: Flags,
 }
 
-pub fn run(Args { revisions, allow_empty, flags }: &Args, session: &Session) -> Result<Outcome> {
+pub fn run(
+    Args {
+        revisions,
+        allow_empty,
+        flags,
+    }: &Args,
+    session: &Session,
+) -> Result<Outcome> {
     let repo = Repo::open()?;
     let policy = flags.source.load(&repo)?;
     let job = revisions::history(&repo, revisions, flags.stage)?;
@@ -34,7 +41,8 @@ pub fn run(Args { revisions, allow_empty, flags }: &Args, session: &Session) -> 
     );
     let done = std::sync::atomic::AtomicU64::new(0);
     let progress = |commits: usize| {
-        let done = done.fetch_add(commits as u64, std::sync::atomic::Ordering::Relaxed) + commits as u64;
+        let done =
+            done.fetch_add(commits as u64, std::sync::atomic::Ordering::Relaxed) + commits as u64;
         if bar.elapsed() > Duration::from_millis(300) {
             bar.set_position(done);
         }
@@ -44,12 +52,22 @@ pub fn run(Args { revisions, allow_empty, flags }: &Args, session: &Session) -> 
         progress: Some(&progress),
         ..flags.engine(&policy, Some(&repo), session)
     };
-    let checked = repo.with_objects(!flags.source.no_fetch, || engine.check(&repo, std::slice::from_ref(&job)));
+    let checked = repo.with_objects(!flags.source.no_fetch, || {
+        engine.check(&repo, std::slice::from_ref(&job))
+    });
     bar.finish_and_clear();
     let mut report = checked?;
     if report.commits == 0 && !allow_empty && revisions::is_empty(&repo, &job.range)? {
         return Err(revisions::refuse_empty(&job.label));
     }
     report.add_audit(&policy);
-    flags.finish(&report, Format::Human, session).map(|outcome| if flags.strict { outcome } else { Outcome::Passed })
+    flags
+        .finish(&report, Format::Human, session)
+        .map(|outcome| {
+            if flags.strict {
+                outcome
+            } else {
+                Outcome::Passed
+            }
+        })
 }

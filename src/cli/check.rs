@@ -42,15 +42,28 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     args.flags.finish(&report, Format::Human, session)
 }
 
-fn stored(Args { revisions, flags, allow_empty, .. }: &Args, session: &Session) -> Result<Report> {
+fn stored(
+    Args {
+        revisions,
+        flags,
+        allow_empty,
+        ..
+    }: &Args,
+    session: &Session,
+) -> Result<Report> {
     let repo = Repo::open()?;
     let policy = flags.source.load(&repo)?;
     let (job, note) = match revisions[..] {
         [] => revisions::unpushed(&repo, &policy, flags.stage)?,
-        _ => (revisions::named(&repo, &policy, revisions, flags.stage)?, None),
+        _ => (
+            revisions::named(&repo, &policy, revisions, flags.stage)?,
+            None,
+        ),
     };
     let engine = flags.engine(&policy, Some(&repo), session);
-    let mut report = repo.with_objects(!flags.source.no_fetch, || engine.check(&repo, std::slice::from_ref(&job)))?;
+    let mut report = repo.with_objects(!flags.source.no_fetch, || {
+        engine.check(&repo, std::slice::from_ref(&job))
+    })?;
     if report.commits == 0 && !allow_empty && revisions::is_empty(&repo, &job.range)? {
         return Err(revisions::refuse_empty(&job.label));
     }
@@ -58,24 +71,50 @@ fn stored(Args { revisions, flags, allow_empty, .. }: &Args, session: &Session) 
     Ok(report)
 }
 
-fn pages(Args { gitiles, flags, allow_empty, .. }: &Args, session: &Session) -> Result<Report> {
+fn pages(
+    Args {
+        gitiles,
+        flags,
+        allow_empty,
+        ..
+    }: &Args,
+    session: &Session,
+) -> Result<Report> {
     let policy = flags.source.load_alone()?;
     let (mut commits, mut nexts) = (Vec::new(), Vec::new());
     for file in gitiles {
-        let page = gitiles::parse(&files::read_text(file, limits::JSON_BYTES)?, &files::name(file))?;
+        let page = gitiles::parse(
+            &files::read_text(file, limits::JSON_BYTES)?,
+            &files::name(file),
+        )?;
         commits.extend(page.commits);
         nexts.extend(page.next.map(|next| (file, next)));
     }
-    let label =
-        if let [file] = &gitiles[..] { files::name(file) } else { crate::text::count(gitiles.len(), "Gitiles file") };
+    let label = if let [file] = &gitiles[..] {
+        files::name(file)
+    } else {
+        crate::text::count(gitiles.len(), "Gitiles file")
+    };
     if commits.is_empty() && !allow_empty {
-        return Err(revisions::refuse_empty(&label).hint("pass `--allow-empty` if that is expected"));
+        return Err(
+            revisions::refuse_empty(&label).hint("pass `--allow-empty` if that is expected")
+        );
     }
-    let mut report =
-        flags.engine(&policy, None, session).check_detached(label, &commits, flags.stage.unwrap_or(Stage::Land))?;
-    nexts.retain(|(_, next)| !commits.iter().any(|input| input.commit.id == next.parse().ok()));
+    let mut report = flags.engine(&policy, None, session).check_detached(
+        label,
+        &commits,
+        flags.stage.unwrap_or(Stage::Land),
+    )?;
+    nexts.retain(|(_, next)| {
+        !commits
+            .iter()
+            .any(|input| input.commit.id == next.parse().ok())
+    });
     let more = |(file, next): (&PathBuf, String)| {
-        format!("{} has more pages, which were not checked; the next starts at {next}", files::name(file))
+        format!(
+            "{} has more pages, which were not checked; the next starts at {next}",
+            files::name(file)
+        )
     };
     report.notes.extend(nexts.into_iter().map(more));
     Ok(report)

@@ -23,12 +23,22 @@ pub fn run(flags: &Flags, session: &Session) -> Result<Outcome> {
     let job = checkout.job(&gate.policy, tip, flags.stage)?;
     let mut engine = flags.engine(&gate.policy, Some(&repo), session);
     if event.is_privileged {
-        engine.programs =
-            Err(Unknown("it would run the pull request's code with the secrets of `pull_request_target`"));
+        engine.programs = Err(Unknown(
+            "it would run the pull request's code with the secrets of `pull_request_target`",
+        ));
     }
     // The range is made whole first, so that no commit is checked once for each fetch.
     checkout.deepening(&job, || engine.select(&repo, &job))?;
-    let mut report = checkout.deepening(&job, || gate.check(&engine, std::slice::from_ref(&job)))?;
+    let mut report =
+        checkout.deepening(&job, || gate.check(&engine, std::slice::from_ref(&job)))?;
     report.notes.extend(checkout.note.clone());
-    flags.finish(&report, if event.is_github { Format::Github } else { Format::Human }, session)
+    flags.finish(
+        &report,
+        if event.is_github {
+            Format::Github
+        } else {
+            Format::Human
+        },
+        session,
+    )
 }

@@ -30,7 +30,10 @@ pub fn rules(args: &Rules) -> String {
     let family = |(name, kinds): &(&str, &[Kind])| {
         format!(
             "{name}\n{}\n",
-            kinds.iter().map(|kind| format!("  {:18} {}\n", kind.name, kind.summary())).collect::<String>()
+            kinds
+                .iter()
+                .map(|kind| format!("  {:18} {}\n", kind.name, kind.summary()))
+                .collect::<String>()
         )
     };
     match args.format.as_str() {
@@ -44,21 +47,41 @@ pub fn rules(args: &Rules) -> String {
 }
 
 pub fn explain(name: &str) -> Result<String> {
-    let by_id =
-        || Source::default().load_alone().ok()?.rules.iter().find(|rule| rule.about.id == name).map(|rule| rule.kind);
-    let unknown = || {
-        Error::new(format!("unknown kind `{name}`"))
-            .hint(text::suggest(name, &Kind::all().map(|kind| kind.name).collect::<Vec<_>>()))
+    let by_id = || {
+        Source::default()
+            .load_alone()
+            .ok()?
+            .rules
+            .iter()
+            .find(|rule| rule.about.id == name)
+            .map(|rule| rule.kind)
     };
-    Kind::named(name).or_else(by_id).map(Kind::page).ok_or_else(unknown)
+    let unknown = || {
+        Error::new(format!("unknown kind `{name}`")).hint(text::suggest(
+            name,
+            &Kind::all().map(|kind| kind.name).collect::<Vec<_>>(),
+        ))
+    };
+    Kind::named(name)
+        .or_else(by_id)
+        .map(Kind::page)
+        .ok_or_else(unknown)
 }
 
 pub fn policy(args: &Effective) -> Result<String> {
     let policy = args.source.load_alone()?;
-    let source = if policy.is_fallback { "the preset default, since there is no policy file" } else { &policy.name };
+    let source = if policy.is_fallback {
+        "the preset default, since there is no policy file"
+    } else {
+        &policy.name
+    };
     Ok(match args.format.as_str() {
         "json" => format!("{:#}\n", policy.to_json()),
-        _ => format!("# The effective policy of {}\n{}", text::printable(source), policy.to_toml()),
+        _ => format!(
+            "# The effective policy of {}\n{}",
+            text::printable(source),
+            policy.to_toml()
+        ),
     })
 }
 
@@ -72,9 +95,13 @@ pub fn completions(shell: clap_complete::Shell) -> String {
 pub fn man() -> Result<String> {
     let (mut page, mut cli) = (Vec::new(), Cli::command().disable_help_subcommand(true));
     cli.build();
-    clap_mangen::Man::new(cli.clone()).render(&mut page).doing("write the man page")?;
+    clap_mangen::Man::new(cli.clone())
+        .render(&mut page)
+        .doing("write the man page")?;
     let mut page = String::from_utf8_lossy(&page).into_owned();
-    let commands = cli.get_subcommands().flat_map(|command| std::iter::once(command).chain(command.get_subcommands()));
+    let commands = cli
+        .get_subcommands()
+        .flat_map(|command| std::iter::once(command).chain(command.get_subcommands()));
     for command in commands.filter(|command| command.get_name() != "help") {
         let (man, mut section) = (clap_mangen::Man::new(command.clone()), Vec::new());
         man.render_synopsis_section(&mut section)

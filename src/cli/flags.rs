@@ -62,10 +62,16 @@ fn destination(value: &str) -> Result<(Format, PathBuf), String> {
     let unknown = |_| {
         format!(
             "unknown format `{format}`: {}",
-            crate::text::suggest(format, &names.iter().map(String::as_str).collect::<Vec<_>>())
+            crate::text::suggest(
+                format,
+                &names.iter().map(String::as_str).collect::<Vec<_>>()
+            )
         )
     };
-    Ok((Format::from_str(format, true).map_err(unknown)?, file.into()))
+    Ok((
+        Format::from_str(format, true).map_err(unknown)?,
+        file.into(),
+    ))
 }
 
 impl Source {
@@ -75,7 +81,9 @@ impl Source {
             (None, None, None) => repo.head()?.map(|head| (head, "HEAD")),
             (None, _, root) => return self.load_disk(root.map(Into::into).unwrap_or_default()),
         };
-        commit.map_or(Ok(None), |(id, name)| self.load_commit(repo, id, name))?.map_or_else(Policy::fallback, Ok)
+        commit
+            .map_or(Ok(None), |(id, name)| self.load_commit(repo, id, name))?
+            .map_or_else(Policy::fallback, Ok)
     }
 
     /// Opens the repository only if the policy is inside it, since that costs as much as checking a message.
@@ -85,7 +93,8 @@ impl Source {
             (None, Some(_)) => self.load_disk(PathBuf::new()),
             (None, None) => match git::nearest_work_tree() {
                 Some(root) => self.load_disk(root),
-                None => Repo::discover()?.map_or_else(|| self.load_disk(PathBuf::new()), |repo| self.load(&repo)),
+                None => Repo::discover()?
+                    .map_or_else(|| self.load_disk(PathBuf::new()), |repo| self.load(&repo)),
             },
         }
     }
@@ -100,21 +109,39 @@ impl Source {
     /// `None` if the commit has no policy.
     pub fn load_commit(&self, repo: &Repo, id: ObjectId, name: &str) -> Result<Option<Policy>> {
         let store = Store::Commit(&repo.objects, id);
-        let load =
-            || self.policy.as_ref().map_or_else(|| Policy::find(&store), |file| Policy::load(&store, file).map(Some));
+        let load = || {
+            self.policy.as_ref().map_or_else(
+                || Policy::find(&store),
+                |file| Policy::load(&store, file).map(Some),
+            )
+        };
         let read_from = Some(format!("{name} ({})", short(&id)));
-        Ok(repo.with_objects(!self.no_fetch, load)?.map(|policy| Policy { read_from, ..policy }))
+        Ok(repo
+            .with_objects(!self.no_fetch, load)?
+            .map(|policy| Policy {
+                read_from,
+                ..policy
+            }))
     }
 }
 
 impl Flags {
-    pub fn engine<'a>(&self, policy: &'a Policy, repo: Option<&Repo>, session: &Session) -> Engine<'a> {
+    pub fn engine<'a>(
+        &self,
+        policy: &'a Policy,
+        repo: Option<&Repo>,
+        session: &Session,
+    ) -> Engine<'a> {
         let mut engine = Engine::new(policy, if repo.is_some() { session.threads() } else { 1 });
         let is_configured = || match repo {
             Some(repo) => repo.allows_commands(),
-            None => Repo::discover().is_ok_and(|repo| repo.is_some_and(|repo| repo.allows_commands())),
+            None => {
+                Repo::discover().is_ok_and(|repo| repo.is_some_and(|repo| repo.allows_commands()))
+            }
         };
-        if policy.rules.iter().any(|rule| rule.kind.runs_programs) && (self.allow_commands || is_configured()) {
+        if policy.rules.iter().any(|rule| rule.kind.runs_programs)
+            && (self.allow_commands || is_configured())
+        {
             engine.programs = Ok(());
         }
         engine
@@ -131,17 +158,26 @@ impl Flags {
 
     pub fn finish(&self, report: &Report, default: Format, session: &Session) -> Result<Outcome> {
         let format = self.format.unwrap_or(default);
-        session.terminal.print(&format.render(report, session.terminal.look())?)?;
+        session
+            .terminal
+            .print(&format.render(report, session.terminal.look())?)?;
         self.write_files(report)?;
-        if let Some(path) =
-            std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| format == Format::Github && !path.is_empty())
+        if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
+            .filter(|path| format == Format::Github && !path.is_empty())
         {
             let summary = Format::Markdown.render(report, Look::default())?;
-            let file = std::fs::File::options().create(true).append(true).open(&path);
+            let file = std::fs::File::options()
+                .create(true)
+                .append(true)
+                .open(&path);
             file.and_then(|mut file| file.write_all(summary.as_bytes()))
                 .doing(format_args!("write the job summary {}", path.display()))?;
         }
-        Ok(if report.fails(self.strict) { Outcome::Failed } else { Outcome::Passed })
+        Ok(if report.fails(self.strict) {
+            Outcome::Failed
+        } else {
+            Outcome::Passed
+        })
     }
 
     pub fn finish_hook(&self, report: &Report, session: &Session) -> Result<Outcome> {
@@ -152,12 +188,16 @@ impl Flags {
     }
 
     fn write_files(&self, report: &Report) -> Result<()> {
-        self.report
-            .iter()
-            .try_for_each(|(format, path)| files::write(path, format.render(report, Look::default())?.as_bytes()))
+        self.report.iter().try_for_each(|(format, path)| {
+            files::write(path, format.render(report, Look::default())?.as_bytes())
+        })
     }
 
     pub fn refuse_html(&self) -> Result<()> {
-        if self.wants(Format::Html) { Err(Error::new("only `audit` has an `html` format")) } else { Ok(()) }
+        if self.wants(Format::Html) {
+            Err(Error::new("only `audit` has an `html` format"))
+        } else {
+            Ok(())
+        }
     }
 }

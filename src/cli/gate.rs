@@ -56,14 +56,27 @@ impl<'a> Gate<'a> {
             }
         };
         if source.policy_from.is_some() || !source.policy.as_deref().map_or(Ok(true), is_in_base)? {
-            return Ok(Self { is_in_tree: false, ..gate(source.load(repo)?, None) });
+            return Ok(Self {
+                is_in_tree: false,
+                ..gate(source.load(repo)?, None)
+            });
         }
-        let of_tips =
-            || tips.iter().find_map(|&tip| source.load_commit(repo, tip, "the change itself").transpose()).transpose();
+        let of_tips = || {
+            tips.iter()
+                .find_map(|&tip| {
+                    source
+                        .load_commit(repo, tip, "the change itself")
+                        .transpose()
+                })
+                .transpose()
+        };
         match base.map_or(Ok(None), |(id, name)| source.load_commit(repo, *id, name)) {
             Ok(Some(policy)) => Ok(gate(policy, None)),
             Ok(None) => match if trusts_tip { of_tips()? } else { None } {
-                Some(policy) => Ok(gate(policy, Some("the base has no policy, so the change's own was used"))),
+                Some(policy) => Ok(gate(
+                    policy,
+                    Some("the base has no policy, so the change's own was used"),
+                )),
                 None => Ok(gate(Policy::fallback()?, None)),
             },
             Err(error) if error.lack.is_some() => Err(error),
@@ -74,31 +87,47 @@ impl<'a> Gate<'a> {
                         .hint("mend it in a change that touches only policy files"),
                 );
                 let mended = of_tips().ok().flatten().ok_or_else(|| error.clone())?;
-                Ok(Self { broken: Some(error), ..gate(mended, None) })
+                Ok(Self {
+                    broken: Some(error),
+                    ..gate(mended, None)
+                })
             }
         }
     }
 
     fn load(&self, commit: ObjectId) -> Result<Option<Policy>> {
-        self.source.load_commit(self.repo, commit, "the change itself")
+        self.source
+            .load_commit(self.repo, commit, "the change itself")
     }
 
     /// Whether every tip has the policy that judges it.
     pub fn is_untouched(&self, tips: &[ObjectId]) -> bool {
         let is_same = |&tip: &ObjectId| {
-            self.load(tip).is_ok_and(|own| own.map(|own| own.files).unwrap_or_default() == self.policy.files)
+            self.load(tip)
+                .is_ok_and(|own| own.map(|own| own.files).unwrap_or_default() == self.policy.files)
         };
         self.broken.is_none() && (!self.is_in_tree || tips.iter().all(is_same))
     }
 
     pub fn check(&self, engine: &Engine, jobs: &[Job]) -> Result<Report> {
-        let run = |engine: &Engine| self.repo.with_objects(!self.source.no_fetch, || engine.check(self.repo, jobs));
+        let run = |engine: &Engine| {
+            self.repo
+                .with_objects(!self.source.no_fetch, || engine.check(self.repo, jobs))
+        };
         if let Some(error) = &self.broken {
-            if !self.repo.with_objects(!self.source.no_fetch, || self.only_mends(jobs, error))? {
+            if !self
+                .repo
+                .with_objects(!self.source.no_fetch, || self.only_mends(jobs, error))?
+            {
                 return Err(error.clone());
             }
-            let mut report = run(&Engine { policy: &Policy::parse("")?, ..*engine })?;
-            report.notes.push("the base's policy does not load, and this change does nothing but mend it".into());
+            let mut report = run(&Engine {
+                policy: &Policy::parse("")?,
+                ..*engine
+            })?;
+            report.notes.push(
+                "the base's policy does not load, and this change does nothing but mend it".into(),
+            );
             return Ok(report);
         }
         let mut report = run(engine)?;
@@ -123,13 +152,23 @@ impl<'a> Gate<'a> {
     /// A branch that merely started before the base's policy changed is not among them.
     fn tips_that_change_it(&self, jobs: &[Job]) -> Result<Vec<ObjectId>> {
         let state = |commit| {
-            self.load(commit).map(|policy| policy.map(|policy| policy.files)).map_err(|error| error.to_string())
+            self.load(commit)
+                .map(|policy| policy.map(|policy| policy.files))
+                .map_err(|error| error.to_string())
         };
         let mut tips = Vec::new();
-        for job in jobs.iter().filter(|job| !self.is_untouched(&job.range.tips)) {
+        for job in jobs
+            .iter()
+            .filter(|job| !self.is_untouched(&job.range.tips))
+        {
             let selection = self.repo.graph().select(&job.range)?;
             let checked: HashSet<_> = selection.commits.iter().map(|commit| commit.id).collect();
-            let mut known: Vec<_> = selection.boundary.iter().take(16).map(|&commit| state(commit)).collect();
+            let mut known: Vec<_> = selection
+                .boundary
+                .iter()
+                .take(16)
+                .map(|&commit| state(commit))
+                .collect();
             for &tip in job.range.tips.iter().filter(|tip| checked.contains(*tip)) {
                 let own = state(tip);
                 if !known.contains(&own) {
@@ -142,19 +181,49 @@ impl<'a> Gate<'a> {
     }
 
     fn only_mends(&self, jobs: &[Job], error: &Error) -> Result<bool> {
-        let blamed = error.problems.iter().filter_map(|problem| Some(problem.place.as_ref()?.0.as_str()));
-        let files: Vec<_> =
-            self.policy.files.iter().map(|(name, _)| name.as_str()).chain(blamed).chain([FILE_NAME]).collect();
-        let is_policy = |path: &[u8]| path.ends_with_str(".toml") && files.iter().any(|file| file.as_bytes() == path);
-        let scan = Scan { threads: 1, reads_files: true, reads_content: false, speculates: false, progress: None };
+        let blamed = error
+            .problems
+            .iter()
+            .filter_map(|problem| Some(problem.place.as_ref()?.0.as_str()));
+        let files: Vec<_> = self
+            .policy
+            .files
+            .iter()
+            .map(|(name, _)| name.as_str())
+            .chain(blamed)
+            .chain([FILE_NAME])
+            .collect();
+        let is_policy = |path: &[u8]| {
+            path.ends_with_str(".toml") && files.iter().any(|file| file.as_bytes() == path)
+        };
+        let scan = Scan {
+            threads: 1,
+            reads_files: true,
+            reads_content: false,
+            speculates: false,
+            progress: None,
+        };
         for job in jobs {
             let (_, others) = scan.run(self.repo, &job.range, &|_, facts| {
-                facts.changes().ok()?.iter().find(|change| !is_policy(&change.path)).map(drop)
+                facts
+                    .changes()
+                    .ok()?
+                    .iter()
+                    .find(|change| !is_policy(&change.path))
+                    .map(drop)
             })?;
-            let deletes_main = job.targets.iter().flatten().any(|target| target.is_main && target.tips.is_empty());
+            let deletes_main = job
+                .targets
+                .iter()
+                .flatten()
+                .any(|target| target.is_main && target.tips.is_empty());
             if !others.is_empty()
                 || deletes_main
-                || !job.range.tips.iter().all(|&tip| matches!(self.load(tip), Ok(Some(_))))
+                || !job
+                    .range
+                    .tips
+                    .iter()
+                    .all(|&tip| matches!(self.load(tip), Ok(Some(_))))
             {
                 return Ok(false);
             }
@@ -164,7 +233,11 @@ impl<'a> Gate<'a> {
 
     fn report_broken(&self, tip: ObjectId, error: Error, report: &mut Report) -> Result<()> {
         let subject = Arc::new(Subject::of(&self.repo.objects.commit(tip)?, ""));
-        let file = self.source.policy.clone().unwrap_or_else(|| FILE_NAME.into());
+        let file = self
+            .source
+            .policy
+            .clone()
+            .unwrap_or_else(|| FILE_NAME.into());
         let place = Place {
             file: file.clone(),
             is_preset: false,
@@ -180,10 +253,19 @@ impl<'a> Gate<'a> {
         });
         for problem in error.problems {
             let (path, excerpt) = problem.place.unzip();
-            let help = problem.hint.unwrap_or_else(|| "`git-hygiene policy` shows every mistake".into());
-            let violation = Violation::new(format!("the policy no longer loads: {}", problem.message), help)
-                .in_file(path.as_ref().unwrap_or(&file));
-            let violation = Violation { line: excerpt.as_ref().map(|excerpt| excerpt.line), excerpt, ..violation };
+            let help = problem
+                .hint
+                .unwrap_or_else(|| "`git-hygiene policy` shows every mistake".into());
+            let violation = Violation::new(
+                format!("the policy no longer loads: {}", problem.message),
+                help,
+            )
+            .in_file(path.as_ref().unwrap_or(&file));
+            let violation = Violation {
+                line: excerpt.as_ref().map(|excerpt| excerpt.line),
+                excerpt,
+                ..violation
+            };
             report.findings.push(Finding {
                 rule: rule.clone(),
                 level: Level::Error,
@@ -195,25 +277,43 @@ impl<'a> Gate<'a> {
             });
         }
         report.rules.retain(|(known, _)| known.id != rule.id);
-        report.rules.push((rule, report.stages.iter().copied().collect()));
+        report
+            .rules
+            .push((rule, report.stages.iter().copied().collect()));
         Ok(())
     }
 }
 
 fn mark_cleared(relaxed: &Report, report: &mut Report) {
     let place = |finding: &Finding| {
-        (finding.subject.id, finding.rule.id.clone(), finding.violation.path.clone(), finding.level)
+        (
+            finding.subject.id,
+            finding.rule.id.clone(),
+            finding.violation.path.clone(),
+            finding.level,
+        )
     };
     let standing: HashSet<_> = relaxed
         .findings
         .iter()
         .flat_map(|finding| {
-            [place(finding), (finding.subject.id, finding.rule.id.clone(), finding.violation.path.clone(), Level::Warn)]
+            [
+                place(finding),
+                (
+                    finding.subject.id,
+                    finding.rule.id.clone(),
+                    finding.violation.path.clone(),
+                    Level::Warn,
+                ),
+            ]
         })
         .collect();
     for finding in &mut report.findings {
-        let is_known =
-            finding.rule.id != "policy" && !relaxed.unchecked.iter().any(|entry| entry.rule == finding.rule.id);
+        let is_known = finding.rule.id != "policy"
+            && !relaxed
+                .unchecked
+                .iter()
+                .any(|entry| entry.rule == finding.rule.id);
         if is_known && !standing.contains(&place(finding)) {
             finding.note = Some(
                 "this change's own policy allows it, but a gate uses the base's: land the policy change first".into(),

@@ -51,7 +51,12 @@ impl Hook {
 }
 
 fn is_ours(path: &Path) -> bool {
-    fs::read(path).is_ok_and(|script| script.lines().nth(1).is_some_and(|line| line.starts_with(MARK.as_bytes())))
+    fs::read(path).is_ok_and(|script| {
+        script
+            .lines()
+            .nth(1)
+            .is_some_and(|line| line.starts_with(MARK.as_bytes()))
+    })
 }
 
 fn exists(path: &Path) -> bool {
@@ -70,22 +75,36 @@ fn folder(repo: &Repo, selection: &Selection) -> Result<PathBuf> {
             "add `git-hygiene hook pre-push \"$@\"` to .husky/pre-push, and likewise for commit-msg",
         ))
     } else {
-        scope.filter(|scope| scope == "global" || scope == "system").map(|_| {
-            ("serves all your repositories", "give this one its own with `git config core.hooksPath .git/hooks`")
-        })
+        scope
+            .filter(|scope| scope == "global" || scope == "system")
+            .map(|_| {
+                (
+                    "serves all your repositories",
+                    "give this one its own with `git config core.hooksPath .git/hooks`",
+                )
+            })
     };
     match owner.filter(|_| !selection.force) {
-        Some((why, instead)) => Err(Error::new(format!("`core.hooksPath` is {}, which {why}", folder.display()))
-            .hint(format!("{instead}; or pass `--force`"))),
-        None => Ok(folder.strip_prefix(".").map(Path::to_owned).unwrap_or(folder)),
+        Some((why, instead)) => Err(Error::new(format!(
+            "`core.hooksPath` is {}, which {why}",
+            folder.display()
+        ))
+        .hint(format!("{instead}; or pass `--force`"))),
+        None => Ok(folder
+            .strip_prefix(".")
+            .map(Path::to_owned)
+            .unwrap_or(folder)),
     }
 }
 
 pub fn install(args: &Args) -> Result<String> {
     let repo = Repo::open()?;
     let folder = folder(&repo, &args.selection)?;
-    let usual: &[Hook] =
-        if repo.work_tree().is_some() { &[Hook::CommitMsg, Hook::PrePush] } else { &[Hook::PreReceive] };
+    let usual: &[Hook] = if repo.work_tree().is_some() {
+        &[Hook::CommitMsg, Hook::PrePush]
+    } else {
+        &[Hook::PreReceive]
+    };
     let mut flags = String::new();
     if let Some(policy) = &args.policy {
         crate::policy::Policy::load(&crate::policy::Store::Disk(PathBuf::new()), policy)?;
@@ -98,10 +117,21 @@ pub fn install(args: &Args) -> Result<String> {
     }
     fs::create_dir_all(&folder).doing(format_args!("make {}", folder.display()))?;
     let mut said = String::new();
-    for &hook in if args.selection.hooks.is_empty() { usual } else { &args.selection.hooks } {
-        let (path, kept) = (folder.join(hook.name()), folder.join(format!("{}.{KEPT}", hook.name())));
+    for &hook in if args.selection.hooks.is_empty() {
+        usual
+    } else {
+        &args.selection.hooks
+    } {
+        let (path, kept) = (
+            folder.join(hook.name()),
+            folder.join(format!("{}.{KEPT}", hook.name())),
+        );
         let is_theirs = exists(&path) && !is_ours(&path);
-        let flags = if args.fix && hook == Hook::CommitMsg { format!("{flags} --fix") } else { flags.clone() };
+        let flags = if args.fix && hook == Hook::CommitMsg {
+            format!("{flags} --fix")
+        } else {
+            flags.clone()
+        };
         let theirs = fs::read(if is_theirs { &path } else { &kept }).unwrap_or_default();
         // Written under another name first, so that a full disk leaves the old hook in its place.
         let staged = folder.join(format!("{}.new-git-hygiene", hook.name()));
@@ -113,13 +143,20 @@ pub fn install(args: &Args) -> Result<String> {
                 .find(|aside| !exists(aside))
                 .unwrap_or_default();
             rename(&kept, &aside)?;
-            said += &format!("moved an older hook, which no longer ran, to {}\n", aside.display());
+            said += &format!(
+                "moved an older hook, which no longer ran, to {}\n",
+                aside.display()
+            );
         }
         if is_theirs {
             rename(&path, &kept)?;
         }
         rename(&staged, &path)?;
-        let chained = if exists(&kept) { format!(", which also runs {}", kept.display()) } else { String::new() };
+        let chained = if exists(&kept) {
+            format!(", which also runs {}", kept.display())
+        } else {
+            String::new()
+        };
         said += &format!("installed {}{chained}\n", path.display());
     }
     Ok(said)
@@ -127,12 +164,22 @@ pub fn install(args: &Args) -> Result<String> {
 
 pub fn uninstall(selection: &Selection) -> Result<String> {
     let repo = Repo::open()?;
-    let hooks = if selection.hooks.is_empty() { Hook::value_variants() } else { &selection.hooks };
+    let hooks = if selection.hooks.is_empty() {
+        Hook::value_variants()
+    } else {
+        &selection.hooks
+    };
     let anywhere = repo.hooks()?.0;
     let mut said = String::new();
-    for hook in hooks.iter().filter(|hook| is_ours(&anywhere.join(hook.name()))) {
+    for hook in hooks
+        .iter()
+        .filter(|hook| is_ours(&anywhere.join(hook.name())))
+    {
         let folder = folder(&repo, selection)?;
-        let (path, kept) = (folder.join(hook.name()), folder.join(format!("{}.{KEPT}", hook.name())));
+        let (path, kept) = (
+            folder.join(hook.name()),
+            folder.join(format!("{}.{KEPT}", hook.name())),
+        );
         if exists(&kept) {
             rename(&kept, &path)?;
             said += &format!("restored {}\n", path.display());
@@ -141,7 +188,11 @@ pub fn uninstall(selection: &Selection) -> Result<String> {
             said += &format!("removed {}\n", path.display());
         }
     }
-    Ok(if said.is_empty() { "no hook of git-hygiene is installed\n".into() } else { said })
+    Ok(if said.is_empty() {
+        "no hook of git-hygiene is installed\n".into()
+    } else {
+        said
+    })
 }
 
 fn script(hook: Hook, flags: &str, theirs: &[u8]) -> String {
@@ -155,8 +206,8 @@ fn script(hook: Hook, flags: &str, theirs: &[u8]) -> String {
         .next()
         .and_then(|line| line.strip_prefix(b"#!")?.to_str().ok())
         .filter(|line| line.split(' ').any(|word| word.ends_with("sh")));
-    let asks_its_name =
-        (theirs.contains_str("$0") || theirs.contains_str("${0")) && !theirs.contains_str("BASH_SOURCE");
+    let asks_its_name = (theirs.contains_str("$0") || theirs.contains_str("${0"))
+        && !theirs.contains_str("BASH_SOURCE");
     let run_kept = match shell.filter(|_| asks_its_name) {
         // A script that serves several hooks tells them apart by `$0`, which must stay as it was.
         Some(shell) => format!("{} -c \"$(cat \"$kept\")\" \"$0\" \"$@\"", shell.trim()),

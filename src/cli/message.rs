@@ -15,16 +15,26 @@ use crate::{files, limits, text};
 /// `check --message`.
 pub fn lone(file: &Path, fixes: bool, flags: &Flags, session: &Session) -> Result<Report> {
     if fixes && file == Path::new("-") {
-        return Err(Error::new("`--fix` cannot rewrite standard input").hint("give it the message in a file"));
+        return Err(Error::new("`--fix` cannot rewrite standard input")
+            .hint("give it the message in a file"));
     }
     let policy = flags.source.load_alone()?;
     let bytes = files::read(file, limits::MESSAGE_BYTES)?;
     // Git would store the mark of UTF-8, so the rules must see it.
-    let text = if bytes.starts_with(b"\xef\xbb\xbf") { "\u{feff}" } else { "" }.to_owned()
+    let text = if bytes.starts_with(b"\xef\xbb\xbf") {
+        "\u{feff}"
+    } else {
+        ""
+    }
+    .to_owned()
         + &files::decode(&bytes, &files::name(file))?;
     let engine = flags.engine(&policy, None, session);
     let check = |text: &str| {
-        engine.check_detached(files::name(file), &[Detached::message(text)], flags.stage.unwrap_or(Stage::Commit))
+        engine.check_detached(
+            files::name(file),
+            &[Detached::message(text)],
+            flags.stage.unwrap_or(Stage::Commit),
+        )
     };
     let report = check(&text)?;
     match fixes.then(|| mend(&text, None, &report, session)).flatten() {
@@ -58,8 +68,9 @@ pub fn pending(file: &Path, fixes: bool, flags: &Flags, session: &Session) -> Re
             })
         };
         let mut report = check(&message)?;
-        if let Some(mended) =
-            (fixes && !is_lossy).then(|| mend(&raw, cleanup.comment(&raw), &report, session)).flatten()
+        if let Some(mended) = (fixes && !is_lossy)
+            .then(|| mend(&raw, cleanup.comment(&raw), &report, session))
+            .flatten()
         {
             files::write(file, &encoding.encode(&mended).0)?;
             message = cleanup.apply(&mended);
@@ -69,29 +80,57 @@ pub fn pending(file: &Path, fixes: bool, flags: &Flags, session: &Session) -> Re
     };
     let outcome = judge();
     if !matches!(outcome, Ok(Outcome::Passed)) && !message.trim().is_empty() {
-        let has_comment = message.lines().any(|line| line.starts_with(cleanup.marker(&raw)));
-        session.terminal.tell(&keep(file, &encoding.encode(&message).0, has_comment));
+        let has_comment = message
+            .lines()
+            .any(|line| line.starts_with(cleanup.marker(&raw)));
+        session
+            .terminal
+            .tell(&keep(file, &encoding.encode(&message).0, has_comment));
     }
     outcome
 }
 
 fn mend(raw: &str, comment: Option<&str>, report: &Report, session: &Session) -> Option<String> {
     let repair = |finding: &crate::engine::Finding| {
-        if let Remedy::Repair(repair) = finding.violation.remedy { Some(repair) } else { None }
+        if let Remedy::Repair(repair) = finding.violation.remedy {
+            Some(repair)
+        } else {
+            None
+        }
     };
-    let (mended, done) = fix::repair(raw, comment, &report.findings.iter().filter_map(repair).collect::<Vec<_>>());
-    done.iter().for_each(|what| session.terminal.tell(&format!("fixed: {what}")));
+    let (mended, done) = fix::repair(
+        raw,
+        comment,
+        &report
+            .findings
+            .iter()
+            .filter_map(repair)
+            .collect::<Vec<_>>(),
+    );
+    done.iter()
+        .for_each(|what| session.terminal.tell(&format!("fixed: {what}")));
     (!done.is_empty()).then_some(mended)
 }
 
 /// Git's own file lasts only until the next `git commit`, so a copy is kept.
 fn keep(file: &Path, message: &[u8], has_comment: bool) -> String {
     let copy = PathBuf::from(format!("{}.rejected", file.display()));
-    let kept = if files::write(&copy, message).is_ok() { &copy } else { file };
+    let kept = if files::write(&copy, message).is_ok() {
+        &copy
+    } else {
+        file
+    };
     // Hooks run at the root, and the user may be anywhere below it.
     let kept = std::path::absolute(kept).unwrap_or_else(|_| kept.to_owned());
-    let cleanup = if has_comment { " --cleanup=scissors" } else { "" };
-    let command = format!("git commit --edit{cleanup} --file {}", text::shell_quote(&kept.to_string_lossy()));
+    let cleanup = if has_comment {
+        " --cleanup=scissors"
+    } else {
+        ""
+    };
+    let command = format!(
+        "git commit --edit{cleanup} --file {}",
+        text::shell_quote(&kept.to_string_lossy())
+    );
     format!(
         "\nYour message is kept. Reopen it with this, adding any flags that you gave, such as -a or --amend:\n    {command}"
     )

@@ -29,7 +29,12 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Run as if started in DIR
-    #[arg(short = 'C', value_name = "DIR", global = true, help_heading = "General")]
+    #[arg(
+        short = 'C',
+        value_name = "DIR",
+        global = true,
+        help_heading = "General"
+    )]
     folder: Option<PathBuf>,
     /// When to use colour
     #[arg(long, value_name = "WHEN", default_value = "auto", default_missing_value = "always", num_args = 0..=1, global = true, help_heading = "General")]
@@ -87,7 +92,10 @@ enum Outcome {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let session = Session { terminal: Terminal::new(cli.color), jobs: cli.jobs };
+    let session = Session {
+        terminal: Terminal::new(cli.color),
+        jobs: cli.jobs,
+    };
     let work = || run(cli, &session);
     // Windows gives the main thread too little stack for the deepest tree. Elsewhere a thread would only slow the start.
     let ended = if cfg!(windows) {
@@ -129,6 +137,9 @@ fn run(cli: Cli, session: &Session) -> Result<Outcome> {
 
 impl Session {
     fn threads(&self) -> usize {
-        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(256)
+        self.jobs
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, NonZeroUsize::get)
+            .min(256)
     }
 }

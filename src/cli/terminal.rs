@@ -14,7 +14,10 @@ fn look(stream: &(impl anstream::stream::RawStream + IsTerminal)) -> Look {
         .then(terminal_size::terminal_size)
         .flatten()
         .map(|(width, _)| usize::from(width.0));
-    Look { is_colored: AutoStream::choice(stream) != ColorChoice::Never, width }
+    Look {
+        is_colored: AutoStream::choice(stream) != ColorChoice::Never,
+        width,
+    }
 }
 
 impl Terminal {
@@ -34,7 +37,11 @@ impl Terminal {
     /// A reader that has gone away does not change the verdict.
     pub fn print(&self, text: &str) -> Result<()> {
         // Only painted text needs the stream that translates it for old Windows consoles.
-        let choice = if text.contains('\x1b') { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
+        let choice = if text.contains('\x1b') {
+            ColorChoice::Always
+        } else {
+            ColorChoice::AlwaysAnsi
+        };
         let mut out = AutoStream::new(io::stdout().lock(), choice);
         match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -48,6 +55,10 @@ impl Terminal {
     }
 
     pub fn complain(&self, error: &Error) {
-        let _ = write!(AutoStream::always(io::stderr()), "{}", output::errors::render(error, look(&io::stderr())));
+        let _ = write!(
+            AutoStream::always(io::stderr()),
+            "{}",
+            output::errors::render(error, look(&io::stderr()))
+        );
     }
 }

@@ -56,7 +56,13 @@ pub struct Change {
 
 impl Change {
     pub fn new(path: impl Into<BString>, old: Option<Entry>, new: Option<Entry>) -> Self {
-        Self { path: path.into(), new, old, other_olds: Box::default(), old_prefix: 0 }
+        Self {
+            path: path.into(),
+            new,
+            old,
+            other_olds: Box::default(),
+            old_prefix: 0,
+        }
     }
 
     pub fn olds(&self) -> impl Iterator<Item = Entry> {
@@ -72,12 +78,15 @@ impl Change {
     }
 
     pub fn is_mode_only(&self) -> bool {
-        self.new.is_some_and(|new| self.olds().any(|old| old.content() == new.content()))
+        self.new
+            .is_some_and(|new| self.olds().any(|old| old.content() == new.content()))
     }
 
     /// The blob of a regular file that this change adds or modifies.
     pub fn new_content(&self) -> Option<ObjectId> {
-        self.new.and_then(Entry::file).filter(|_| !self.is_mode_only())
+        self.new
+            .and_then(Entry::file)
+            .filter(|_| !self.is_mode_only())
     }
 }
 
@@ -91,5 +100,9 @@ pub fn file_name(path: &[u8]) -> &BStr {
 }
 
 pub fn join(folder: &[u8], name: &[u8]) -> BString {
-    if folder.is_empty() { name.into() } else { [folder, b"/", name].concat().into() }
+    if folder.is_empty() {
+        name.into()
+    } else {
+        [folder, b"/", name].concat().into()
+    }
 }

@@ -13,7 +13,9 @@ pub struct Message {
 
 impl Message {
     pub fn new(raw: &str) -> Self {
-        let (had_bom, raw) = raw.strip_prefix('\u{feff}').map_or((false, raw), |rest| (true, rest));
+        let (had_bom, raw) = raw
+            .strip_prefix('\u{feff}')
+            .map_or((false, raw), |rest| (true, rest));
         let mut text = String::with_capacity(raw.len());
         let mut copied = 0;
         for cr in memchr::memchr_iter(b'\r', raw.as_bytes()) {
@@ -26,7 +28,11 @@ impl Message {
         let first = text.len() - text.trim_start().len();
         let start = text[..first].rfind('\n').map_or(0, |i| i + 1);
         let end = text[first..].find('\n').map_or(text.len(), |i| first + i);
-        Self { text, subject_line: start..end, had_bom }
+        Self {
+            text,
+            subject_line: start..end,
+            had_bom,
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -59,7 +65,9 @@ impl Message {
 
     /// Where `part`, which must be a slice of this message, lies in it.
     pub fn span_of(&self, part: &str) -> Range<usize> {
-        let start = (part.as_ptr() as usize).saturating_sub(self.text.as_ptr() as usize).min(self.text.len());
+        let start = (part.as_ptr() as usize)
+            .saturating_sub(self.text.as_ptr() as usize)
+            .min(self.text.len());
         start..(start + part.len()).min(self.text.len())
     }
 

@@ -44,7 +44,10 @@ impl Identity {
     pub fn parse(text: &str) -> Self {
         let (name, rest) = text.split_once('<').unwrap_or((text, ""));
         let email = rest.split_once('>').map_or(rest, |(email, _)| email);
-        Self { name: name.trim().to_owned(), email: email.trim().to_owned() }
+        Self {
+            name: name.trim().to_owned(),
+            email: email.trim().to_owned(),
+        }
     }
 }
 

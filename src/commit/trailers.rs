@@ -9,9 +9,16 @@ pub struct Trailer<'a> {
 
 impl<'a> Trailer<'a> {
     pub fn from_line(line: &'a str) -> Option<Self> {
-        let end = line.bytes().position(|b| !(b.is_ascii_alphanumeric() || b == b'-'))?;
-        let value = line[end..].trim_start_matches([' ', '\t']).strip_prefix(':')?;
-        (end > 0).then(|| Self { key: &line[..end], value: value.trim_matches(is_space) })
+        let end = line
+            .bytes()
+            .position(|b| !(b.is_ascii_alphanumeric() || b == b'-'))?;
+        let value = line[end..]
+            .trim_start_matches([' ', '\t'])
+            .strip_prefix(':')?;
+        (end > 0).then(|| Self {
+            key: &line[..end],
+            value: value.trim_matches(is_space),
+        })
     }
 
     pub fn is(&self, key: &str) -> bool {
@@ -20,7 +27,10 @@ impl<'a> Trailer<'a> {
 
     /// The value on one line.
     pub fn unfolded(&self) -> String {
-        let lines = self.value.split('\n').map(|line| line.trim_start_matches(is_space));
+        let lines = self
+            .value
+            .split('\n')
+            .map(|line| line.trim_start_matches(is_space));
         lines.collect::<Vec<_>>().join(" ")
     }
 }
@@ -49,7 +59,8 @@ pub fn block(message: &str) -> &str {
             others += std::mem::take(&mut indented);
         } else {
             started = true;
-            let gits = line.starts_with("Signed-off-by: ") || line.starts_with("(cherry picked from commit ");
+            let gits = line.starts_with("Signed-off-by: ")
+                || line.starts_with("(cherry picked from commit ");
             by_git |= gits;
             if gits || Trailer::from_line(line).is_some() {
                 (trailers, indented) = (trailers + 1, 0);
@@ -89,7 +100,11 @@ pub fn parse(block: &str) -> Vec<Trailer<'_>> {
     while !rest.is_empty() {
         let mut lines = rest.split_inclusive('\n');
         let first = lines.next().map_or(0, str::len);
-        let end = first + lines.take_while(|line| line.starts_with(is_space)).map(str::len).sum::<usize>();
+        let end = first
+            + lines
+                .take_while(|line| line.starts_with(is_space))
+                .map(str::len)
+                .sum::<usize>();
         trailers.extend(Trailer::from_line(&rest[..end]));
         rest = &rest[end..];
     }

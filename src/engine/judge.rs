@@ -37,26 +37,55 @@ pub struct Verdict {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(engine: &Engine<'a>, stage: Stage, branches: &'a [String], standing: Standing) -> Self {
+    pub fn new(
+        engine: &Engine<'a>,
+        stage: Stage,
+        branches: &'a [String],
+        standing: Standing,
+    ) -> Self {
         let policy = engine.policy;
         let level = |rule: &Configured| {
             // A squash merge throws these messages away.
-            let is_draft = policy.squash_merges && rule.kind.scope.is_form() && stage < Stage::Review;
-            rule.level(stage).map(|level| if is_draft { Level::Warn } else { level })
+            let is_draft =
+                policy.squash_merges && rule.kind.scope.is_form() && stage < Stage::Review;
+            rule.level(stage)
+                .map(|level| if is_draft { Level::Warn } else { level })
         };
-        let active =
-            policy.rules.iter().enumerate().filter_map(|(position, rule)| Some((position, level(rule)?))).collect();
-        Self { policy, active, stage, branches, standing, survey: engine.survey, noun: "message", waivers: Vec::new() }
+        let active = policy
+            .rules
+            .iter()
+            .enumerate()
+            .filter_map(|(position, rule)| Some((position, level(rule)?)))
+            .collect();
+        Self {
+            policy,
+            active,
+            stage,
+            branches,
+            standing,
+            survey: engine.survey,
+            noun: "message",
+            waivers: Vec::new(),
+        }
     }
 
     pub fn rules(&self) -> impl Iterator<Item = &'a Configured> {
-        self.active.iter().map(|&(position, _)| &self.policy.rules[position])
+        self.active
+            .iter()
+            .map(|&(position, _)| &self.policy.rules[position])
     }
 
     /// Hands the chosen rules over to a judge of their own.
     pub fn split_off(&mut self, chosen: impl Fn(&Configured) -> bool) -> Self {
-        let active = self.active.extract_if(.., |(position, _)| chosen(&self.policy.rules[*position])).collect();
-        Self { active, survey: false, ..self.clone() }
+        let active = self
+            .active
+            .extract_if(.., |(position, _)| chosen(&self.policy.rules[*position]))
+            .collect();
+        Self {
+            active,
+            survey: false,
+            ..self.clone()
+        }
     }
 
     pub fn is_idle(&self) -> bool {
@@ -73,7 +102,8 @@ impl<'a> Judge<'a> {
         subjects: impl Iterator<Item = Option<ObjectId>> + Clone,
         report: &mut Report,
     ) {
-        self.rules().for_each(|rule| report.leave_unchecked(&rule.about.id, reason, subjects.clone()));
+        self.rules()
+            .for_each(|rule| report.leave_unchecked(&rule.about.id, reason, subjects.clone()));
     }
 
     pub fn commit(&self, commit: &Commit, facts: &dyn Facts) -> Option<Verdict> {
@@ -95,17 +125,32 @@ impl<'a> Judge<'a> {
             shared: &Changes::default(),
             filter: &Filter::default(),
         };
-        let mut verdict = Verdict { id: commit.id, ..Verdict::default() };
+        let mut verdict = Verdict {
+            id: commit.id,
+            ..Verdict::default()
+        };
         let (mut found, mut out, mut per_file) = (Vec::new(), Vec::new(), Vec::new());
-        let mut keep = |active: (usize, Level), result: Fact<()>, out: &mut Vec<Violation>, verdict: &mut Verdict| {
+        let mut keep = |active: (usize, Level),
+                        result: Fact<()>,
+                        out: &mut Vec<Violation>,
+                        verdict: &mut Verdict| {
             found.extend(out.drain(..).map(|violation| (active, violation)));
             verdict.unchecked.extend(
-                result.err().map(|reason| (active.0, reason)).filter(|entry| !verdict.unchecked.contains(entry)),
+                result
+                    .err()
+                    .map(|reason| (active.0, reason))
+                    .filter(|entry| !verdict.unchecked.contains(entry)),
             );
         };
         let exemptions = self.exemptions(commit);
         for &active in &self.active {
-            let Configured { rule, kind, filter, about, .. } = &self.policy.rules[active.0];
+            let Configured {
+                rule,
+                kind,
+                filter,
+                about,
+                ..
+            } = &self.policy.rules[active.0];
             let cx = Context { filter, ..whole };
             let is_exempt = |&&position: &&usize| {
                 let exemption = &self.policy.exemptions[position];
@@ -115,18 +160,30 @@ impl<'a> Judge<'a> {
                 verdict.exemptions_used.push(position);
                 continue;
             }
-            let result = self.applies(&self.policy.rules[active.0], &whole).and_then(|applies| match push {
-                _ if !applies => Ok(()),
-                Some(push) => rule.check_push(push, &mut out),
-                None if kind.scope == Scope::EachFile => cx.all_changes().map(|_| per_file.push((active, rule, cx))),
-                None => rule.check(&cx, &mut out),
-            });
+            let result = self
+                .applies(&self.policy.rules[active.0], &whole)
+                .and_then(|applies| match push {
+                    _ if !applies => Ok(()),
+                    Some(push) => rule.check_push(push, &mut out),
+                    None if kind.scope == Scope::EachFile => {
+                        cx.all_changes().map(|_| per_file.push((active, rule, cx)))
+                    }
+                    None => rule.check(&cx, &mut out),
+                });
             keep(active, result, &mut out, &mut verdict);
         }
         if self.survey || !per_file.is_empty() {
             for change in whole.changes().into_iter().flatten() {
-                for (active, rule, cx) in per_file.iter().filter(|(_, _, cx)| cx.filter.admits(&change.path)) {
-                    keep(*active, rule.check_file(cx, change, &mut out), &mut out, &mut verdict);
+                for (active, rule, cx) in per_file
+                    .iter()
+                    .filter(|(_, _, cx)| cx.filter.admits(&change.path))
+                {
+                    keep(
+                        *active,
+                        rule.check_file(cx, change, &mut out),
+                        &mut out,
+                        &mut verdict,
+                    );
                 }
                 if self.survey {
                     Blob::note(&whole, change, &mut verdict.blobs);
@@ -137,9 +194,16 @@ impl<'a> Judge<'a> {
             let covers = |&&exemption: &&usize| {
                 let exemption = &self.policy.exemptions[exemption];
                 exemption.covers(&self.policy.rules[*position].about.id)
-                    && violation.path.as_ref().is_some_and(|path| exemption.matcher.paths.matches(path))
+                    && violation
+                        .path
+                        .as_ref()
+                        .is_some_and(|path| exemption.matcher.paths.matches(path))
             };
-            exemptions.iter().find(covers).map(|&used| verdict.exemptions_used.push(used)).is_none()
+            exemptions
+                .iter()
+                .find(covers)
+                .map(|&used| verdict.exemptions_used.push(used))
+                .is_none()
         });
         if !found.is_empty() {
             found.sort_by_key(|((position, _), _)| *position);
@@ -164,7 +228,9 @@ impl<'a> Judge<'a> {
     fn covers_all_paths(&self, exemption: usize, cx: &Context) -> bool {
         let paths = &self.policy.exemptions[exemption].matcher.paths;
         paths.is_empty()
-            || cx.all_changes().is_ok_and(|all| !all.is_empty() && all.iter().all(|change| paths.matches(&change.path)))
+            || cx.all_changes().is_ok_and(|all| {
+                !all.is_empty() && all.iter().all(|change| paths.matches(&change.path))
+            })
     }
 
     fn applies(&self, rule: &Configured, cx: &Context) -> Fact<bool> {
@@ -174,19 +240,41 @@ impl<'a> Judge<'a> {
         if is_gits && !rule.git_messages {
             return Ok(false);
         }
-        let Some(when) = &rule.when else { return Ok(true) };
+        let Some(when) = &rule.when else {
+            return Ok(true);
+        };
         Ok(when.matches(cx.commit, self.branches)?
-            && (when.paths.is_empty() || cx.all_changes()?.iter().any(|change| when.paths.matches(&change.path))))
+            && (when.paths.is_empty()
+                || cx
+                    .all_changes()?
+                    .iter()
+                    .any(|change| when.paths.matches(&change.path))))
     }
 
-    fn findings(&self, found: Vec<((usize, Level), Violation)>, commit: &Commit) -> Vec<(usize, Finding)> {
+    fn findings(
+        &self,
+        found: Vec<((usize, Level), Violation)>,
+        commit: &Commit,
+    ) -> Vec<(usize, Finding)> {
         let subject = Arc::new(Subject::of(commit, self.noun));
-        let waivers: Vec<_> = waiver::read(&commit.message).take(1000).chain(self.waivers.iter().cloned()).collect();
+        let waivers: Vec<_> = waiver::read(&commit.message)
+            .take(1000)
+            .chain(self.waivers.iter().cloned())
+            .collect();
         let finding = |((position, level), violation): ((usize, Level), Violation)| {
-            let (rule, command) =
-                (self.policy.rules[position].about.clone(), remedy::command(&violation, commit, self.standing));
-            let mut finding =
-                Finding { rule, level, subject: subject.clone(), violation, command, waiver: None, note: None };
+            let (rule, command) = (
+                self.policy.rules[position].about.clone(),
+                remedy::command(&violation, commit, self.standing),
+            );
+            let mut finding = Finding {
+                rule,
+                level,
+                subject: subject.clone(),
+                violation,
+                command,
+                waiver: None,
+                note: None,
+            };
             waiver::apply(&waivers, &mut finding);
             (position, finding)
         };
@@ -195,11 +283,25 @@ impl<'a> Judge<'a> {
 
     /// Whether a commit is on a first-parent chain is known only when the walk has ended.
     pub fn record(&self, verdict: Verdict, is_first_parent: bool, report: &mut Report) {
-        let counts = |position: usize| is_first_parent || !self.policy.rules[position].kind.first_parents_only;
-        for (_, finding) in verdict.findings.into_iter().filter(|(position, _)| counts(*position)) {
-            if finding.waiver.is_some() { report.waived.push(finding) } else { report.findings.push(finding) }
+        let counts = |position: usize| {
+            is_first_parent || !self.policy.rules[position].kind.first_parents_only
+        };
+        for (_, finding) in verdict
+            .findings
+            .into_iter()
+            .filter(|(position, _)| counts(*position))
+        {
+            if finding.waiver.is_some() {
+                report.waived.push(finding)
+            } else {
+                report.findings.push(finding)
+            }
         }
-        for (position, reason) in verdict.unchecked.into_iter().filter(|(position, _)| counts(*position)) {
+        for (position, reason) in verdict
+            .unchecked
+            .into_iter()
+            .filter(|(position, _)| counts(*position))
+        {
             report.leave_unchecked(&self.policy.rules[position].about.id, reason, [verdict.id]);
         }
         report.exemptions_used.extend(verdict.exemptions_used);

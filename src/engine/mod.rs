@@ -79,9 +79,16 @@ pub enum Standing {
 
 impl<'a> Engine<'a> {
     pub fn new(policy: &'a Policy, threads: usize) -> Self {
-        let programs =
-            Err(Unknown("it runs a program, which needs `--allow-commands` or git config `hygiene.allowCommands`"));
-        Self { policy, threads, programs, survey: false, progress: None }
+        let programs = Err(Unknown(
+            "it runs a program, which needs `--allow-commands` or git config `hygiene.allowCommands`",
+        ));
+        Self {
+            policy,
+            threads,
+            programs,
+            survey: false,
+            progress: None,
+        }
     }
 }
 

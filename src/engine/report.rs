@@ -67,7 +67,12 @@ pub struct Unchecked {
 impl Subject {
     pub fn of(commit: &Commit, noun: &'static str) -> Self {
         let title = text::redact(text::shorten(commit.message.subject(), 200).into_owned());
-        Self { id: commit.id, noun, title, time: commit.time }
+        Self {
+            id: commit.id,
+            noun,
+            title,
+            time: commit.time,
+        }
     }
 
     pub fn name(&self) -> String {
@@ -81,7 +86,11 @@ impl Unchecked {
     }
 
     pub fn reason(&self) -> String {
-        self.reasons.iter().map(|reason| reason.0).collect::<Vec<_>>().join("; ")
+        self.reasons
+            .iter()
+            .map(|reason| reason.0)
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 }
 
@@ -92,7 +101,11 @@ impl Finding {
 
     /// `path:line`, as far as they apply.
     pub fn location(&self) -> Option<String> {
-        let line = self.violation.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let line = self
+            .violation
+            .line
+            .map(|line| format!(":{line}"))
+            .unwrap_or_default();
         self.path().map(|path| format!("{path}{line}"))
     }
 
@@ -103,17 +116,34 @@ impl Finding {
 
     /// Equal for the same finding at two stages, or under two policies.
     pub fn key(&self) -> impl std::hash::Hash + Eq + use<> {
-        let Violation { path, line, message, .. } = &self.violation;
-        (self.subject.id, self.rule.id.clone(), path.clone(), *line, message.clone())
+        let Violation {
+            path,
+            line,
+            message,
+            ..
+        } = &self.violation;
+        (
+            self.subject.id,
+            self.rule.id.clone(),
+            path.clone(),
+            *line,
+            message.clone(),
+        )
     }
 }
 
 impl Report {
     pub fn new(policy: &Policy) -> Self {
         let stages = |rule: &crate::policy::Configured| {
-            Stage::ALL.into_iter().filter(|&stage| rule.level(stage).is_some()).collect::<Vec<_>>()
+            Stage::ALL
+                .into_iter()
+                .filter(|&stage| rule.level(stage).is_some())
+                .collect::<Vec<_>>()
         };
-        let rules = policy.rules.iter().map(|rule| (rule.about.clone(), stages(rule)));
+        let rules = policy
+            .rules
+            .iter()
+            .map(|rule| (rule.about.clone(), stages(rule)));
         Self {
             policy: policy.name.clone(),
             is_fallback: policy.is_fallback,
@@ -135,11 +165,15 @@ impl Report {
     }
 
     pub fn count(&self, level: Level) -> usize {
-        self.findings.iter().filter(|finding| finding.level == level).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.level == level)
+            .count()
     }
 
     pub fn fails(&self, strict: bool) -> bool {
-        self.count(Level::Error) > 0 || (strict && !(self.findings.is_empty() && self.unchecked.is_empty()))
+        self.count(Level::Error) > 0
+            || (strict && !(self.findings.is_empty() && self.unchecked.is_empty()))
     }
 
     pub fn is_clean(&self) -> bool {
@@ -153,31 +187,62 @@ impl Report {
 
     /// What to do beside following the advice: a sentence, and for some the text to paste or apply.
     pub fn alternatives<'f>(&self, finding: &'f Finding) -> Vec<(String, Option<Cow<'f, str>>)> {
-        let About { id, kind, allow_key: (key, has_key), place, .. } = &*finding.rule;
-        let attached = finding.violation.attachment.as_ref().map(|attachment| match (attachment, &self.policy_file) {
-            (Attachment::Patch(patch), _) => {
-                ("the difference, as a patch for `git apply`:".into(), Some(patch.trim_end_matches('\n').into()))
-            }
-            (Attachment::Allow(entry), Some(file)) if *has_key => (
-                format!("or, if it belongs here, add this to `{key}` of `[rules.{id}]` in {file}:"),
-                Some(format!("{entry},").into()),
-            ),
-            (Attachment::Allow(entry), Some(file)) if place.file == *file => (
-                format!("or, if it belongs here, add this below `[rules.{id}]` in {file}:"),
-                Some(format!("{key} = [{entry}]").into()),
-            ),
-            (Attachment::Allow(entry), file) => {
-                let start = if file.is_none() { format!("extends = [\"{}\"]\n", self.policy) } else { String::new() };
-                let kind = if id == kind { String::new() } else { format!("kind = \"{kind}\"\n") };
-                let advice = format!("or, if it belongs here, put this in {}:", file.as_deref().unwrap_or(FILE_NAME));
-                (advice, Some(format!("{start}[rules.{id}]\n{kind}{key} = [{entry}]").into()))
+        let About {
+            id,
+            kind,
+            allow_key: (key, has_key),
+            place,
+            ..
+        } = &*finding.rule;
+        let attached = finding.violation.attachment.as_ref().map(|attachment| {
+            match (attachment, &self.policy_file) {
+                (Attachment::Patch(patch), _) => (
+                    "the difference, as a patch for `git apply`:".into(),
+                    Some(patch.trim_end_matches('\n').into()),
+                ),
+                (Attachment::Allow(entry), Some(file)) if *has_key => (
+                    format!(
+                        "or, if it belongs here, add this to `{key}` of `[rules.{id}]` in {file}:"
+                    ),
+                    Some(format!("{entry},").into()),
+                ),
+                (Attachment::Allow(entry), Some(file)) if place.file == *file => (
+                    format!("or, if it belongs here, add this below `[rules.{id}]` in {file}:"),
+                    Some(format!("{key} = [{entry}]").into()),
+                ),
+                (Attachment::Allow(entry), file) => {
+                    let start = if file.is_none() {
+                        format!("extends = [\"{}\"]\n", self.policy)
+                    } else {
+                        String::new()
+                    };
+                    let kind = if id == kind {
+                        String::new()
+                    } else {
+                        format!("kind = \"{kind}\"\n")
+                    };
+                    let advice = format!(
+                        "or, if it belongs here, put this in {}:",
+                        file.as_deref().unwrap_or(FILE_NAME)
+                    );
+                    (
+                        advice,
+                        Some(format!("{start}[rules.{id}]\n{kind}{key} = [{entry}]").into()),
+                    )
+                }
             }
         });
-        let waiver = finding
-            .rule
-            .waivable
-            .then(|| (format!("or waive it with the trailer `Hygiene-Waiver: {id} REASON`"), None));
-        attached.into_iter().chain(waiver).chain(finding.note.as_ref().map(|note| (note.to_string(), None))).collect()
+        let waiver = finding.rule.waivable.then(|| {
+            (
+                format!("or waive it with the trailer `Hygiene-Waiver: {id} REASON`"),
+                None,
+            )
+        });
+        attached
+            .into_iter()
+            .chain(waiver)
+            .chain(finding.note.as_ref().map(|note| (note.to_string(), None)))
+            .collect()
     }
 
     /// All advice as plain text.
@@ -197,14 +262,18 @@ impl Report {
         reason: Unknown,
         subjects: impl IntoIterator<Item = Option<ObjectId>>,
     ) {
-        let position = self.unchecked.iter().position(|entry| entry.rule == rule).unwrap_or_else(|| {
-            self.unchecked.push(Unchecked {
-                rule: rule.to_owned(),
-                subjects: FxHashSet::default(),
-                reasons: BTreeSet::new(),
+        let position = self
+            .unchecked
+            .iter()
+            .position(|entry| entry.rule == rule)
+            .unwrap_or_else(|| {
+                self.unchecked.push(Unchecked {
+                    rule: rule.to_owned(),
+                    subjects: FxHashSet::default(),
+                    reasons: BTreeSet::new(),
+                });
+                self.unchecked.len() - 1
             });
-            self.unchecked.len() - 1
-        });
         self.unchecked[position].subjects.extend(subjects);
         self.unchecked[position].reasons.insert(reason);
     }
@@ -218,7 +287,8 @@ impl Report {
                 *level = finding.level.max(*level);
             }
             list.retain(|finding| {
-                highest.get(&finding.key()) == Some(&finding.level) && highest.remove(&finding.key()).is_some()
+                highest.get(&finding.key()) == Some(&finding.level)
+                    && highest.remove(&finding.key()).is_some()
             });
         }
     }

@@ -31,25 +31,56 @@ type Visit<'v, T> = &'v (dyn Fn(&Commit, &dyn Facts) -> Option<T> + Sync);
 
 impl Scan<'_> {
     /// The selected commits, and in their order what `visit` returned for them.
-    pub fn run<T: Send>(&self, repo: &Repo, range: &Range, visit: Visit<T>) -> Result<(Selection, Vec<(Selected, T)>)> {
+    pub fn run<T: Send>(
+        &self,
+        repo: &Repo,
+        range: &Range,
+        visit: Visit<T>,
+    ) -> Result<(Selection, Vec<(Selected, T)>)> {
         let first_failure = AtomicU32::new(u32::MAX);
-        let (selection, mut outcomes) =
-            self.spread(repo, range, &Work { scan: self, visit, first_failure: &first_failure });
+        let (selection, mut outcomes) = self.spread(
+            repo,
+            range,
+            &Work {
+                scan: self,
+                visit,
+                first_failure: &first_failure,
+            },
+        );
         let selection = selection?;
-        let position = |offer: u32| selection.commits.binary_search_by_key(&offer, |commit| commit.offer).ok();
-        if Some(first_failure.into_inner()).is_some_and(|offer| offer != u32::MAX && position(offer).is_none()) {
+        let position = |offer: u32| {
+            selection
+                .commits
+                .binary_search_by_key(&offer, |commit| commit.offer)
+                .ok()
+        };
+        if Some(first_failure.into_inner())
+            .is_some_and(|offer| offer != u32::MAX && position(offer).is_none())
+        {
             // The work stopped for a commit that turned out to be hidden.
-            return Scan { speculates: false, ..*self }.run(repo, range, visit);
+            return Scan {
+                speculates: false,
+                ..*self
+            }
+            .run(repo, range, visit);
         }
         outcomes.sort_unstable_by_key(|(offer, _)| *offer);
         let (mut results, mut lacking) = (Vec::with_capacity(outcomes.len()), None::<Error>);
-        for (position, outcome) in outcomes.into_iter().filter_map(|(offer, outcome)| Some((position(offer)?, outcome)))
+        for (position, outcome) in outcomes
+            .into_iter()
+            .filter_map(|(offer, outcome)| Some((position(offer)?, outcome)))
         {
             match (outcome, &mut lacking) {
                 (Ok(result), _) => results.push((selection.commits[position], result)),
                 (
-                    Err(Error { lack: Some(Lack::Objects(more)), .. }),
-                    Some(Error { lack: Some(Lack::Objects(all)), .. }),
+                    Err(Error {
+                        lack: Some(Lack::Objects(more)),
+                        ..
+                    }),
+                    Some(Error {
+                        lack: Some(Lack::Objects(all)),
+                        ..
+                    }),
                 ) => all.extend(more),
                 (Err(error), None) => lacking = Some(error),
                 (Err(_), Some(_)) => break,
@@ -59,25 +90,42 @@ impl Scan<'_> {
     }
 
     /// The walking thread offers runs to the others, and takes one itself whenever they are all busy.
-    fn spread<T: Send>(&self, repo: &Repo, range: &Range, work: &Work<T>) -> (Result<Selection>, Outcomes<T>) {
+    fn spread<T: Send>(
+        &self,
+        repo: &Repo,
+        range: &Range,
+        work: &Work<T>,
+    ) -> (Result<Selection>, Outcomes<T>) {
         let (sender, receiver) = sync_channel::<Run>(self.threads * 2);
         let (receiver, database) = (&Mutex::new(receiver), &repo.database);
         std::thread::scope(|scope| {
-            let (mut helpers, mut outcomes, mut reader) = (Vec::new(), Vec::new(), Reader::new(&repo.objects));
+            let (mut helpers, mut outcomes, mut reader) =
+                (Vec::new(), Vec::new(), Reader::new(&repo.objects));
             let mut run = Run(0, Vec::new());
             let mut offer = |id, raw| {
                 run.1.push((id, raw));
                 // Short runs at first, so that a small push is shared too. A thread is not worth a few messages.
-                if run.1.len() < (run.0 as usize / 8).clamp(if self.reads_files { 2 } else { 64 }, LONGEST_RUN) {
+                if run.1.len()
+                    < (run.0 as usize / 8).clamp(if self.reads_files { 2 } else { 64 }, LONGEST_RUN)
+                {
                     return;
                 }
                 let next = Run(run.0 + run.1.len() as u32, Vec::with_capacity(run.1.len()));
                 if helpers.len() + 1 < self.threads {
-                    let helper = move || work.drain(receiver, &mut Reader::new(&database.objects()));
-                    helpers.extend(std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, helper));
+                    let helper =
+                        move || work.drain(receiver, &mut Reader::new(&database.objects()));
+                    helpers.extend(
+                        std::thread::Builder::new()
+                            .stack_size(STACK_BYTES)
+                            .spawn_scoped(scope, helper),
+                    );
                 }
                 let full = std::mem::replace(&mut run, next);
-                let sent = if helpers.is_empty() { Err(TrySendError::Full(full)) } else { sender.try_send(full) };
+                let sent = if helpers.is_empty() {
+                    Err(TrySendError::Full(full))
+                } else {
+                    sender.try_send(full)
+                };
                 if let Err(TrySendError::Full(full) | TrySendError::Disconnected(full)) = sent {
                     work.visit(full, &mut reader, &mut outcomes);
                 }
@@ -97,7 +145,11 @@ impl Scan<'_> {
             work.visit(run, &mut reader, &mut outcomes);
             outcomes.extend(work.drain(receiver, &mut reader));
             for helper in helpers {
-                outcomes.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+                outcomes.extend(
+                    helper
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                );
             }
             (selection, outcomes)
         })
@@ -122,21 +174,30 @@ impl<T> Work<'_, T> {
 
     fn visit(&self, Run(first, run): Run, reader: &mut Reader, outcomes: &mut Outcomes<T>) {
         let goes_on = |offer: u32| offer < self.first_failure.load(Ordering::Relaxed);
-        let commits: Vec<_> =
-            run.into_iter().filter(|_| goes_on(first)).map(|(id, raw)| reader.commit(id, raw)).collect();
+        let commits: Vec<_> = run
+            .into_iter()
+            .filter(|_| goes_on(first))
+            .map(|(id, raw)| reader.commit(id, raw))
+            .collect();
         reader.reads_content = self.scan.reads_content;
         if self.scan.reads_files {
             reader.expect(commits.iter().flatten());
         }
         let count = commits.len();
-        for (offer, commit) in (first..).zip(commits).take_while(|(offer, _)| goes_on(*offer)) {
+        for (offer, commit) in (first..)
+            .zip(commits)
+            .take_while(|(offer, _)| goes_on(*offer))
+        {
             let outcome = commit.and_then(|commit| {
                 let view = reader.view(&commit);
                 let result = (self.visit)(&commit, &view);
                 view.finish().map(|()| result)
             });
             // Missing objects are gathered to the end, so that a partial clone fetches them in one batch.
-            if outcome.as_ref().is_err_and(|error| !matches!(error.lack, Some(Lack::Objects(_)))) {
+            if outcome
+                .as_ref()
+                .is_err_and(|error| !matches!(error.lack, Some(Lack::Objects(_))))
+            {
                 self.first_failure.fetch_min(offer, Ordering::Relaxed);
             }
             outcomes.extend(outcome.transpose().map(|outcome| (offer, outcome)));

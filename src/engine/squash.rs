@@ -21,28 +21,62 @@ pub fn check(
         return Ok(());
     }
     let reader = Reader::new(&repo.objects);
-    let text = |pull: &Pull| Message::new(&format!("{}\n\n{}", pull.title, pull.body.as_deref().unwrap_or_default()));
+    let text = |pull: &Pull| {
+        Message::new(&format!(
+            "{}\n\n{}",
+            pull.title,
+            pull.body.as_deref().unwrap_or_default()
+        ))
+    };
     let description = job.pull.as_ref().map(text);
     // A tag within a branch marks no change that will be squashed by itself.
-    let not_tags = job.targets.iter().flatten().filter(|target| target.branch != Ok(None));
+    let not_tags = job
+        .targets
+        .iter()
+        .flatten()
+        .filter(|target| target.branch != Ok(None));
     let tips: FxHashSet<_> = not_tags.flat_map(|target| &target.tips).collect();
     let is_tip = |commit: &&Selected| commit.is_head || tips.contains(&commit.id);
-    for tip in checked.commits.iter().filter(is_tip).map(|commit| commit.id) {
+    for tip in checked
+        .commits
+        .iter()
+        .filter(is_tip)
+        .map(|commit| commit.id)
+    {
         let branch = branch(repo, tip, job, range)?;
-        let commits = branch.commits.iter().map(|commit| repo.objects.commit(commit.id)).collect::<Result<Vec<_>>>()?;
-        let (Some(newest), Some(oldest)) = (commits.first(), commits.last()) else { continue };
-        let squashed = Commit { parents: Vec::from_iter(merge_base(repo, &branch.boundary)?), ..newest.clone() };
-        net.waivers = commits.iter().map(|commit| &commit.message).chain(&description).flat_map(waiver::read).collect();
+        let commits = branch
+            .commits
+            .iter()
+            .map(|commit| repo.objects.commit(commit.id))
+            .collect::<Result<Vec<_>>>()?;
+        let (Some(newest), Some(oldest)) = (commits.first(), commits.last()) else {
+            continue;
+        };
+        let squashed = Commit {
+            parents: Vec::from_iter(merge_base(repo, &branch.boundary)?),
+            ..newest.clone()
+        };
+        net.waivers = commits
+            .iter()
+            .map(|commit| &commit.message)
+            .chain(&description)
+            .flat_map(waiver::read)
+            .collect();
         if let (Some(pull), Some(message)) = (&job.pull, &description) {
             if let Err(reason) = pull.body {
                 let on_body = title.split_off(|rule| {
-                    rule.kind.scope != crate::rules::Scope::SubjectForm && rule.kind.name != "unfinished"
+                    rule.kind.scope != crate::rules::Scope::SubjectForm
+                        && rule.kind.name != "unfinished"
                 });
                 on_body.leave_unchecked(reason, [None].into_iter(), report);
             }
             (title.noun, title.waivers) = ("pull request", net.waivers.clone());
-            let landing =
-                Commit { id: None, author: oldest.author.clone(), message: message.clone(), ..squashed.clone() };
+            let landing = Commit {
+                id: None,
+                author: oldest.author.clone(),
+                message: message.clone(),
+                ..squashed.clone()
+            };
             judge_stored(&reader, &title, &landing, report)?;
             // A lone commit lands under its own subject by default.
             if let [only] = &commits[..] {
@@ -56,10 +90,21 @@ pub fn check(
 
 /// All that the tip has and the main branches lack, pushed before or not.
 fn branch(repo: &Repo, tip: ObjectId, job: &Job, range: &Range) -> Result<Selection> {
-    let own =
-        (!job.mains.is_empty()).then(|| repo.graph().select(&Range::new(vec![tip], job.mains.clone()))).transpose()?;
-    own.filter(|own| !own.commits.is_empty())
-        .map_or_else(|| repo.graph().select(&Range { tips: vec![tip], ..range.clone() }), Ok)
+    let own = (!job.mains.is_empty())
+        .then(|| {
+            repo.graph()
+                .select(&Range::new(vec![tip], job.mains.clone()))
+        })
+        .transpose()?;
+    own.filter(|own| !own.commits.is_empty()).map_or_else(
+        || {
+            repo.graph().select(&Range {
+                tips: vec![tip],
+                ..range.clone()
+            })
+        },
+        Ok,
+    )
 }
 
 /// A branch that has merged its base several times borders on it at each; the newest descends from the rest.

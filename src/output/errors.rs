@@ -7,15 +7,32 @@ use crate::error::{Error, Problem};
 use crate::text::printable;
 
 pub fn render(error: &Error, look: Look) -> String {
-    let one = |Problem { message, place, hint }: &Problem| {
+    let one = |Problem {
+                   message,
+                   place,
+                   hint,
+               }: &Problem| {
         let snippet = place.as_ref().map(|(file, excerpt)| {
             let excerpt = inert::excerpt(excerpt);
-            let snippet = Snippet::source(excerpt.text).line_start(excerpt.line).path(printable(file).into_owned());
+            let snippet = Snippet::source(excerpt.text)
+                .line_start(excerpt.line)
+                .path(printable(file).into_owned());
             snippet.annotation(AnnotationKind::Primary.span(excerpt.span))
         });
-        let group = Group::with_title(Level::ERROR.primary_title(printable(message))).elements(snippet);
-        look.renderer().render(&[group.elements(hint.iter().map(|hint| Level::HELP.message(inert::lines(hint))))])
-            + "\n"
+        let group =
+            Group::with_title(Level::ERROR.primary_title(printable(message))).elements(snippet);
+        look.renderer().render(&[group.elements(
+            hint.iter()
+                .map(|hint| Level::HELP.message(inert::lines(hint))),
+        )]) + "\n"
     };
-    inert::defuse(error.problems.iter().map(one).collect::<Vec<_>>().join("\n"), inert::TEXT)
+    inert::defuse(
+        error
+            .problems
+            .iter()
+            .map(one)
+            .collect::<Vec<_>>()
+            .join("\n"),
+        inert::TEXT,
+    )
 }

@@ -34,8 +34,15 @@ pub fn render<'a>(report: &'a Report) -> Result<String> {
             description: format!("{}: {}", summary::headline(finding), finding.advice()),
             check_name: &finding.rule.id,
             fingerprint: summary::fingerprint(finding),
-            severity: if finding.level == Level::Error { "major" } else { "minor" },
-            location: Location { path, lines: Lines { begin } },
+            severity: if finding.level == Level::Error {
+                "major"
+            } else {
+                "minor"
+            },
+            location: Location {
+                path,
+                lines: Lines { begin },
+            },
         }
     };
     inert::json(&report.findings.iter().map(issue).collect::<Vec<_>>())

@@ -18,20 +18,40 @@ pub const DIM: Style = Style::new().dimmed();
 pub const ID: Style = AnsiColor::Yellow.on_default();
 
 pub fn style(level: Level) -> Style {
-    if level == Level::Error { AnsiColor::BrightRed.on_default().bold() } else { AnsiColor::Yellow.on_default().bold() }
+    if level == Level::Error {
+        AnsiColor::BrightRed.on_default().bold()
+    } else {
+        AnsiColor::Yellow.on_default().bold()
+    }
 }
 
 pub fn render(report: &Report, look: Look) -> String {
     let mut out = String::new();
     let (full, brief) = report.findings.split_at(report.findings.len().min(IN_FULL));
-    for findings in full.chunk_by(|a, b| (a.subject.id, &a.subject.title) == (b.subject.id, &b.subject.title)) {
+    for findings in
+        full.chunk_by(|a, b| (a.subject.id, &a.subject.title) == (b.subject.id, &b.subject.title))
+    {
         let subject = &findings[0].subject;
-        let name =
-            if subject.id.is_some() { format!("commit {}", subject.name()) } else { format!("{}:", subject.noun) };
-        out += &format!("{} {}\n\n", look.paint(ID, &name), look.paint(BOLD, &printable(&subject.title)));
-        out.extend(findings.iter().map(|finding| in_full(report, finding, look)));
+        let name = if subject.id.is_some() {
+            format!("commit {}", subject.name())
+        } else {
+            format!("{}:", subject.noun)
+        };
+        out += &format!(
+            "{} {}\n\n",
+            look.paint(ID, &name),
+            look.paint(BOLD, &printable(&subject.title))
+        );
+        out.extend(
+            findings
+                .iter()
+                .map(|finding| in_full(report, finding, look)),
+        );
     }
-    for list in [brief, &report.waived].into_iter().filter(|list| !list.is_empty()) {
+    for list in [brief, &report.waived]
+        .into_iter()
+        .filter(|list| !list.is_empty())
+    {
         out.extend(list.iter().map(|finding| one_line(finding, look) + "\n"));
         out += "\n";
     }
@@ -40,12 +60,23 @@ pub fn render(report: &Report, look: Look) -> String {
 
 pub fn footer(report: &Report, look: Look) -> String {
     let worst = report.findings.iter().map(|finding| finding.level).max();
-    let mut out =
-        look.paint(worst.map_or(AnsiColor::Green.on_default().bold(), style), &summary::counts(report)) + "\n";
+    let mut out = look.paint(
+        worst.map_or(AnsiColor::Green.on_default().bold(), style),
+        &summary::counts(report),
+    ) + "\n";
     let facts = summary::facts(report);
-    let width = facts.iter().map(|(label, _)| label.len()).max().unwrap_or(0) + 2;
+    let width = facts
+        .iter()
+        .map(|(label, _)| label.len())
+        .max()
+        .unwrap_or(0)
+        + 2;
     for (label, fact) in facts {
-        let mut lines = fact.split('\n').filter(|_| label == "note").map(printable).collect::<Vec<_>>();
+        let mut lines = fact
+            .split('\n')
+            .filter(|_| label == "note")
+            .map(printable)
+            .collect::<Vec<_>>();
         lines.extend(lines.is_empty().then(|| printable(&fact)));
         out += &format!(
             "{} {}\n",
@@ -58,20 +89,45 @@ pub fn footer(report: &Report, look: Look) -> String {
 
 fn in_full(report: &Report, finding: &Finding, look: Look) -> String {
     let (violation, place) = (&finding.violation, &finding.rule.place);
-    let tone = if finding.level == Level::Error { Tone::ERROR } else { Tone::WARNING };
-    let mut group = Group::with_title(tone.primary_title(printable(&violation.message)).id(&finding.rule.id));
+    let tone = if finding.level == Level::Error {
+        Tone::ERROR
+    } else {
+        Tone::WARNING
+    };
+    let mut group = Group::with_title(
+        tone.primary_title(printable(&violation.message))
+            .id(&finding.rule.id),
+    );
     let path = finding.path().map(|path| printable(&path).into_owned());
     if let Some(excerpt) = violation.excerpt.as_ref().map(inert::excerpt) {
-        let snippet = Snippet::source(excerpt.text).line_start(excerpt.line).path(path);
+        let snippet = Snippet::source(excerpt.text)
+            .line_start(excerpt.line)
+            .path(path);
         group = group.element(snippet.annotation(AnnotationKind::Primary.span(excerpt.span)));
     } else if let Some(path) = path {
-        group = group.element(violation.line.into_iter().fold(Origin::path(path), Origin::line));
+        group = group.element(
+            violation
+                .line
+                .into_iter()
+                .fold(Origin::path(path), Origin::line),
+        );
     }
-    let labelled = |name: &'static str, text: &str| Tone::HELP.with_name(name).message(inert::lines(text));
-    group = group
-        .element(labelled("policy", &printable(&format!("{place}: {}", text::shorten(place.excerpt.text.trim(), 80)))));
+    let labelled =
+        |name: &'static str, text: &str| Tone::HELP.with_name(name).message(inert::lines(text));
+    group = group.element(labelled(
+        "policy",
+        &printable(&format!(
+            "{place}: {}",
+            text::shorten(place.excerpt.text.trim(), 80)
+        )),
+    ));
     group = group.element(labelled("help", finding.advice()));
-    group = group.elements(finding.command.iter().map(|command| labelled("fix", command)));
+    group = group.elements(
+        finding
+            .command
+            .iter()
+            .map(|command| labelled("fix", command)),
+    );
     let mut patch = String::new();
     for (advice, block) in report.alternatives(finding) {
         group = match (block, &violation.attachment) {
@@ -89,22 +145,44 @@ fn in_full(report: &Report, finding: &Finding, look: Look) -> String {
 
 fn painted_patch(patch: &str, look: Look) -> String {
     let paint = |line: &str| {
-        let color = [('+', AnsiColor::Green), ('-', AnsiColor::Red), ('@', AnsiColor::Cyan)]
-            .into_iter()
-            .find(|(mark, _)| line.starts_with(*mark));
-        look.paint(color.map_or(Style::new(), |(_, color)| color.on_default()), &printable(&text::shorten(line, 1000)))
-            + "\n"
+        let color = [
+            ('+', AnsiColor::Green),
+            ('-', AnsiColor::Red),
+            ('@', AnsiColor::Cyan),
+        ]
+        .into_iter()
+        .find(|(mark, _)| line.starts_with(*mark));
+        look.paint(
+            color.map_or(Style::new(), |(_, color)| color.on_default()),
+            &printable(&text::shorten(line, 1000)),
+        ) + "\n"
     };
     let rest = patch.lines().count().saturating_sub(PATCH_LINES);
-    let cut = (rest > 0).then(|| format!("… and {}; `--format json` has them all\n", text::count(rest, "more line")));
-    patch.split('\n').take(PATCH_LINES).map(paint).chain(cut).collect()
+    let cut = (rest > 0).then(|| {
+        format!(
+            "… and {}; `--format json` has them all\n",
+            text::count(rest, "more line")
+        )
+    });
+    patch
+        .split('\n')
+        .take(PATCH_LINES)
+        .map(paint)
+        .chain(cut)
+        .collect()
 }
 
 pub fn one_line(finding: &Finding, look: Look) -> String {
-    let (word, style) =
-        if finding.waiver.is_some() { ("waived", DIM) } else { (summary::level(finding), style(finding.level)) };
-    let reason =
-        finding.waiver.as_ref().map(|reason| format!(" (reason: {})", text::shorten(reason, 200))).unwrap_or_default();
+    let (word, style) = if finding.waiver.is_some() {
+        ("waived", DIM)
+    } else {
+        (summary::level(finding), style(finding.level))
+    };
+    let reason = finding
+        .waiver
+        .as_ref()
+        .map(|reason| format!(" (reason: {})", text::shorten(reason, 200)))
+        .unwrap_or_default();
     format!(
         "{} {}{}",
         look.paint(style, &format!("{word}[{}]:", finding.rule.id)),
@@ -115,6 +193,13 @@ pub fn one_line(finding: &Finding, look: Look) -> String {
 
 /// The commit, where in it, and what is wrong.
 pub fn example(finding: &Finding, look: Look) -> String {
-    let at = finding.location().unwrap_or_else(|| format!("\"{}\"", text::shorten(&finding.subject.title, 40)));
-    format!("{} {}: {}", look.paint(ID, &finding.subject.name()), printable(&at), printable(&finding.violation.message))
+    let at = finding
+        .location()
+        .unwrap_or_else(|| format!("\"{}\"", text::shorten(&finding.subject.title, 40)));
+    format!(
+        "{} {}: {}",
+        look.paint(ID, &finding.subject.name()),
+        printable(&at),
+        printable(&finding.violation.message)
+    )
 }

@@ -14,7 +14,12 @@ pub fn render(report: &Report) -> String {
     if let Some(audit) = &report.audit {
         out += &table(report, audit);
     }
-    let listed: Vec<_> = report.findings.iter().filter(|_| report.audit.is_none()).chain(&report.waived).collect();
+    let listed: Vec<_> = report
+        .findings
+        .iter()
+        .filter(|_| report.audit.is_none())
+        .chain(&report.waived)
+        .collect();
     let mut last = None;
     for (position, finding) in listed.iter().enumerate() {
         if out.len() > MOST_BYTES {
@@ -41,10 +46,20 @@ pub fn render(report: &Report) -> String {
 }
 
 fn item(report: &Report, finding: &Finding, in_full: bool) -> String {
-    let level = if finding.waiver.is_some() { "waived" } else { summary::level(finding) };
-    let location = finding.location().map(|location| format!(" in {}", code(&location))).unwrap_or_default();
-    let mut out =
-        format!("- **{level}** {}{location}: {}\n", code(&finding.rule.id), prose(&finding.violation.message));
+    let level = if finding.waiver.is_some() {
+        "waived"
+    } else {
+        summary::level(finding)
+    };
+    let location = finding
+        .location()
+        .map(|location| format!(" in {}", code(&location)))
+        .unwrap_or_default();
+    let mut out = format!(
+        "- **{level}** {}{location}: {}\n",
+        code(&finding.rule.id),
+        prose(&finding.violation.message)
+    );
     let paragraph = |text: &str| format!("\n  {}\n", prose(&text.replace('\n', " ")));
     if let Some(reason) = &finding.waiver {
         return out + &paragraph(&format!("Reason: {reason}"));
@@ -52,17 +67,32 @@ fn item(report: &Report, finding: &Finding, in_full: bool) -> String {
         return out;
     }
     if let Some(excerpt) = finding.violation.excerpt.as_ref().map(inert::excerpt) {
-        let (before, marked) =
-            (text::graphemes(&excerpt.text[..excerpt.span.start]), text::graphemes(&excerpt.text[excerpt.span]));
+        let (before, marked) = (
+            text::graphemes(&excerpt.text[..excerpt.span.start]),
+            text::graphemes(&excerpt.text[excerpt.span]),
+        );
         out += &block(
             "text",
-            &format!("{}\n{}{}", excerpt.text.replace('\t', " "), " ".repeat(before), "^".repeat(marked.max(1))),
+            &format!(
+                "{}\n{}{}",
+                excerpt.text.replace('\t', " "),
+                " ".repeat(before),
+                "^".repeat(marked.max(1))
+            ),
         );
     }
-    out += &paragraph(&format!("Help: {} (`{}`)", finding.advice(), finding.rule.place));
+    out += &paragraph(&format!(
+        "Help: {} (`{}`)",
+        finding.advice(),
+        finding.rule.place
+    ));
     out.extend(finding.command.iter().map(|command| block("sh", command)));
     for (advice, text) in report.alternatives(finding) {
-        let language = if matches!(finding.violation.attachment, Some(Attachment::Patch(_))) { "diff" } else { "toml" };
+        let language = if matches!(finding.violation.attachment, Some(Attachment::Patch(_))) {
+            "diff"
+        } else {
+            "toml"
+        };
         out += &paragraph(&advice);
         out.extend(text.map(|text| block(language, &text)));
     }
@@ -77,7 +107,10 @@ fn table(report: &Report, audit: &Audit) -> String {
     );
     out += "| --- | --- | ---: | ---: | ---: | --- |\n";
     for rate in &audit.rules {
-        let (commits, share) = (text::number(rate.commits()), text::percent(rate.commits(), report.commits));
+        let (commits, share) = (
+            text::number(rate.commits()),
+            text::percent(rate.commits(), report.commits),
+        );
         out += &format!(
             "| `{}` | {} | {commits} | {} | {} | `{}` |\n",
             rate.rule.id,
@@ -89,41 +122,85 @@ fn table(report: &Report, audit: &Audit) -> String {
     }
     out += "\n";
     out.extend(
-        audit.unused.iter().map(|(place, what)| format!("- Matched nothing: {} at {}\n", code(what), code(place))),
+        audit
+            .unused
+            .iter()
+            .map(|(place, what)| format!("- Matched nothing: {} at {}\n", code(what), code(place))),
     );
     out
 }
 
 fn fence(text: &str, shortest: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(shortest))
+    "`".repeat(
+        text.split(|c| c != '`')
+            .map(|run| run.len() + 1)
+            .max()
+            .unwrap_or(0)
+            .max(shortest),
+    )
 }
 
 fn code(text: &str) -> String {
     let text = printable(&text::shorten(text, 1000)).into_owned();
-    let (fence, gap) = (fence(&text, 1), if text.contains('`') || text.is_empty() { " " } else { "" });
+    let (fence, gap) = (
+        fence(&text, 1),
+        if text.contains('`') || text.is_empty() {
+            " "
+        } else {
+            ""
+        },
+    );
     format!("{fence}{gap}{text}{gap}{fence}")
 }
 
 fn block(language: &str, text: &str) -> String {
     let text = inert::lines(&text::shorten(text, 8000));
     let fence = fence(&text, 3);
-    format!("\n  {fence}{language}\n  {}\n  {fence}\n", text.replace('\n', "\n  "))
+    format!(
+        "\n  {fence}{language}\n  {}\n  {fence}\n",
+        text.replace('\n', "\n  ")
+    )
 }
 
 /// Our sentences mark code with backticks. All else is escaped, so a stranger's backtick can only move those marks.
 fn prose(text: &str) -> String {
     let escape = |part: &str| {
-        let marks = part.chars().flat_map(|c| "\\*_[]<>!#|~&$@".contains(c).then_some('\\').into_iter().chain([c]));
-        marks.collect::<String>().replace("://", "\\://").replace("www.", "www\\.")
+        let marks = part.chars().flat_map(|c| {
+            "\\*_[]<>!#|~&$@"
+                .contains(c)
+                .then_some('\\')
+                .into_iter()
+                .chain([c])
+        });
+        marks
+            .collect::<String>()
+            .replace("://", "\\://")
+            .replace("www.", "www\\.")
     };
     let text = printable(&text::shorten(text, 2000)).into_owned();
     let parts: Vec<_> = text.split('`').collect();
-    if parts.len() % 2 == 0 || parts.iter().skip(1).take(parts.len().saturating_sub(2)).any(|part| part.is_empty()) {
-        return parts.into_iter().map(escape).collect::<Vec<_>>().join("\\`");
+    if parts.len() % 2 == 0
+        || parts
+            .iter()
+            .skip(1)
+            .take(parts.len().saturating_sub(2))
+            .any(|part| part.is_empty())
+    {
+        return parts
+            .into_iter()
+            .map(escape)
+            .collect::<Vec<_>>()
+            .join("\\`");
     }
     parts
         .iter()
         .enumerate()
-        .map(|(position, part)| if position % 2 == 1 { format!("`{part}`") } else { escape(part) })
+        .map(|(position, part)| {
+            if position % 2 == 1 {
+                format!("`{part}`")
+            } else {
+                escape(part)
+            }
+        })
         .collect()
 }

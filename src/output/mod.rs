@@ -57,12 +57,19 @@ impl Format {
 
 impl Look {
     fn paint(self, style: anstyle::Style, text: &str) -> String {
-        if self.is_colored { format!("{style}{text}{style:#}") } else { text.to_owned() }
+        if self.is_colored {
+            format!("{style}{text}{style:#}")
+        } else {
+            text.to_owned()
+        }
     }
 
     fn renderer(self) -> annotate_snippets::Renderer {
-        let renderer =
-            if self.is_colored { annotate_snippets::Renderer::styled() } else { annotate_snippets::Renderer::plain() };
+        let renderer = if self.is_colored {
+            annotate_snippets::Renderer::styled()
+        } else {
+            annotate_snippets::Renderer::plain()
+        };
         renderer.term_width(self.width.unwrap_or(140).max(60))
     }
 }

@@ -37,7 +37,11 @@ pub fn render(report: &Report) -> Result<String> {
         invocations: json!([{ "executionSuccessful": true, "toolExecutionNotifications": unchecked.collect::<Value>() }]),
         results: report,
     };
-    inert::json(&Log { schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] })
+    inert::json(&Log {
+        schema: "https://json.schemastore.org/sarif-2.1.0.json",
+        version: "2.1.0",
+        runs: [run],
+    })
 }
 
 /// Braces would be read as placeholders, and `[text](target)` as a link.
@@ -61,7 +65,11 @@ fn results<S: Serializer>(report: &&Report, serializer: S) -> Result<S::Ok, S::E
 }
 
 fn uri(path: &str) -> String {
-    const RESERVED: &percent_encoding::AsciiSet =
-        &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    const RESERVED: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'~');
     percent_encoding::utf8_percent_encode(path, RESERVED).to_string()
 }

@@ -12,7 +12,14 @@ use crate::error::{Error, Result};
 use crate::rules::options::{List, Pattern};
 use crate::rules::{Filter, Kind, Stage};
 
-const TOP_KEYS: [&str; 6] = ["extends", "main-branches", "since", "squash-merges", "rules", "exempt"];
+const TOP_KEYS: [&str; 6] = [
+    "extends",
+    "main-branches",
+    "since",
+    "squash-merges",
+    "rules",
+    "exempt",
+];
 const RULE_KEYS: [&str; 5] = ["kind", "level", "help", "waivable", "when"];
 const FORM_KEYS: [&str; 1] = ["git-messages"];
 const FILE_KEYS: [&str; 2] = ["include", "exclude"];
@@ -25,23 +32,32 @@ struct Merged<'d> {
 
 pub fn policy(name: &str, documents: Documents) -> Result<Policy> {
     Pattern::start_policy();
-    let mut reader = Reader { problems: documents.problems };
+    let mut reader = Reader {
+        problems: documents.problems,
+    };
     let own = documents.list.iter().filter(|document| !document.is_preset);
     let mut policy = Policy {
         name: name.to_owned(),
         is_fallback: false,
         read_from: None,
-        files: own.map(|document| (document.name.clone(), document.text.clone())).collect(),
+        files: own
+            .map(|document| (document.name.clone(), document.text.clone()))
+            .collect(),
         main_branches: None,
         since: None,
         squash_merges: false,
         rules: Vec::new(),
         exemptions: Vec::new(),
     };
-    let items: Vec<_> = documents.list.iter().flat_map(|document| reader.document(document)).collect();
+    let items: Vec<_> = documents
+        .list
+        .iter()
+        .flat_map(|document| reader.document(document))
+        .collect();
     // Without one of its files, a policy's other rules may lack their kind, which is no mistake of theirs.
     let is_whole = reader.problems.is_empty();
-    let (mut merged, mut positions, mut exempts) = (Vec::<Merged>::new(), HashMap::new(), Vec::new());
+    let (mut merged, mut positions, mut exempts) =
+        (Vec::<Merged>::new(), HashMap::new(), Vec::new());
     for item in items {
         match item.name() {
             "extends" => drop(reader.value::<List<String>>(&item)),
@@ -51,41 +67,80 @@ pub fn policy(name: &str, documents: Documents) -> Result<Policy> {
             "exempt" => exempts.extend(item.elements().unwrap_or_else(|| vec![item])),
             "rules" => {
                 for header in reader.entries(item) {
-                    let position = *positions.entry(header.name().to_owned()).or_insert(merged.len());
+                    let position = *positions
+                        .entry(header.name().to_owned())
+                        .or_insert(merged.len());
                     if position == merged.len() {
-                        merged.push(Merged { header: header.clone(), keys: Vec::new() });
+                        merged.push(Merged {
+                            header: header.clone(),
+                            keys: Vec::new(),
+                        });
                     }
                     merged[position].lay_over(reader.entries(header.clone()), header);
                 }
             }
             name if Kind::named(name).is_some() => {
                 let hint = format!("write `[rules.{name}]`");
-                reader.complain(item.document, item.key.span(), format!("unknown key `{name}`"), Some(hint));
+                reader.complain(
+                    item.document,
+                    item.key.span(),
+                    format!("unknown key `{name}`"),
+                    Some(hint),
+                );
             }
             _ => reader.unknown_key(&item, &TOP_KEYS),
         }
     }
-    let ids: Vec<_> = merged.iter().map(|rule| rule.header.name().to_owned()).collect();
-    policy.rules = merged.into_iter().filter_map(|rule| rule.build(&mut reader, name, is_whole)).collect();
-    policy.exemptions = exempts.into_iter().filter_map(|item| exemption(item, &ids, is_whole, &mut reader)).collect();
+    let ids: Vec<_> = merged
+        .iter()
+        .map(|rule| rule.header.name().to_owned())
+        .collect();
+    policy.rules = merged
+        .into_iter()
+        .filter_map(|rule| rule.build(&mut reader, name, is_whole))
+        .collect();
+    policy.exemptions = exempts
+        .into_iter()
+        .filter_map(|item| exemption(item, &ids, is_whole, &mut reader))
+        .collect();
     if reader.problems.is_empty() {
         return Ok(policy);
     }
-    reader.problems.sort_by_key(|problem| problem.place.as_ref().map(|(file, excerpt)| (file.clone(), excerpt.line)));
-    Err(Error { problems: reader.problems, lack: None })
+    reader.problems.sort_by_key(|problem| {
+        problem
+            .place
+            .as_ref()
+            .map(|(file, excerpt)| (file.clone(), excerpt.line))
+    });
+    Err(Error {
+        problems: reader.problems,
+        lack: None,
+    })
 }
 
 fn take<'d>(items: &mut Vec<Item<'d>>, key: &str) -> Option<Item<'d>> {
-    items.iter().position(|item| item.name() == key).map(|position| items.remove(position))
+    items
+        .iter()
+        .position(|item| item.name() == key)
+        .map(|position| items.remove(position))
 }
 
-fn take_value<T: DeserializeOwned>(items: &mut Vec<Item>, key: &str, reader: &mut Reader) -> Option<T> {
+fn take_value<T: DeserializeOwned>(
+    items: &mut Vec<Item>,
+    key: &str,
+    reader: &mut Reader,
+) -> Option<T> {
     reader.value(&take(items, key)?)
 }
 
 fn plain(items: &[Item]) -> toml::Table {
-    let value = |item: &Item| toml::Value::deserialize(toml::de::ValueDeserializer::from(item.value.clone())).ok();
-    items.iter().filter_map(|item| Some((item.name().to_owned(), value(item)?))).collect()
+    let value = |item: &Item| {
+        toml::Value::deserialize(toml::de::ValueDeserializer::from(item.value.clone())).ok()
+    };
+    items
+        .iter()
+        .filter_map(|item| Some((item.name().to_owned(), value(item)?)))
+        .collect()
 }
 
 impl<'d> Merged<'d> {
@@ -96,7 +151,9 @@ impl<'d> Merged<'d> {
                 .and_then(|item| item.value.get_ref().as_str().map(str::to_owned))
         };
         // Another kind has other options.
-        if kind(&keys).is_some_and(|new| new != kind(&self.keys).unwrap_or_else(|| header.name().to_owned())) {
+        if kind(&keys)
+            .is_some_and(|new| new != kind(&self.keys).unwrap_or_else(|| header.name().to_owned()))
+        {
             self.keys.clear();
         }
         let fresh: std::collections::HashSet<_> = keys.iter().map(Item::name).collect();
@@ -108,7 +165,12 @@ impl<'d> Merged<'d> {
     fn build(self, reader: &mut Reader, root: &str, is_whole: bool) -> Option<Configured> {
         let Self { header, mut keys } = self;
         let (id, given) = (header.name(), plain(&keys));
-        if id.is_empty() || id == "policy" || !id.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c)) {
+        if id.is_empty()
+            || id == "policy"
+            || !id
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_./".contains(c))
+        {
             let hint = "an id has letters, digits, `-`, `_`, `.` and `/`, and `policy` is taken";
             reader.complain(
                 header.document,
@@ -119,23 +181,37 @@ impl<'d> Merged<'d> {
         }
         let named = take(&mut keys, "kind");
         let (name, document, span) = match &named {
-            Some(item) => (reader.value::<String>(item)?, item.document, item.value.span()),
+            Some(item) => (
+                reader.value::<String>(item)?,
+                item.document,
+                item.value.span(),
+            ),
             None => (id.to_owned(), header.document, header.key.span()),
         };
         let Some(kind) = Kind::named(&name) else {
             let nearest = crate::text::nearest(&name, Kind::all().map(|kind| kind.name))
                 .map(|name| format!("did you mean `{name}`? "));
-            let own = if named.is_none() { "A rule with an id of its own needs `kind`, and " } else { "" };
-            let hint = format!("{}{own}`git-hygiene rules` lists the kinds", nearest.unwrap_or_default());
+            let own = if named.is_none() {
+                "A rule with an id of its own needs `kind`, and "
+            } else {
+                ""
+            };
+            let hint = format!(
+                "{}{own}`git-hygiene rules` lists the kinds",
+                nearest.unwrap_or_default()
+            );
             if is_whole || named.is_some() || keys.is_empty() {
                 reader.complain(document, span, format!("unknown kind `{name}`"), Some(hint));
             }
             return None;
         };
         let levels = levels(take(&mut keys, "level"), kind, reader);
-        let (help, waivable) =
-            (take_value(&mut keys, "help", reader), take_value(&mut keys, "waivable", reader).unwrap_or(false));
-        let when = take(&mut keys, "when").and_then(|item| matcher(&reader.entries(item.clone()), &item, &[], reader));
+        let (help, waivable) = (
+            take_value(&mut keys, "help", reader),
+            take_value(&mut keys, "waivable", reader).unwrap_or(false),
+        );
+        let when = take(&mut keys, "when")
+            .and_then(|item| matcher(&reader.entries(item.clone()), &item, &[], reader));
         let more_keys: &[&str] = if kind.scope.is_files() {
             &FILE_KEYS
         } else if kind.scope.is_form() {
@@ -143,10 +219,19 @@ impl<'d> Merged<'d> {
         } else {
             &[]
         };
-        let git_messages = kind.scope.is_form() && take_value(&mut keys, FORM_KEYS[0], reader).unwrap_or(false);
-        let mut globs =
-            |key| more_keys.contains(&key).then(|| take_value(&mut keys, key, reader)).flatten().unwrap_or_default();
-        let filter = Filter { include: globs("include"), exclude: globs("exclude") };
+        let git_messages =
+            kind.scope.is_form() && take_value(&mut keys, FORM_KEYS[0], reader).unwrap_or(false);
+        let mut globs = |key| {
+            more_keys
+                .contains(&key)
+                .then(|| take_value(&mut keys, key, reader))
+                .flatten()
+                .unwrap_or_default()
+        };
+        let filter = Filter {
+            include: globs("include"),
+            exclude: globs("exclude"),
+        };
         let valid = || {
             kind.options()
                 .keys()
@@ -157,15 +242,47 @@ impl<'d> Merged<'d> {
                 .collect()
         };
         let rule = reader.table(&keys, kind.build, valid)?;
-        if let Some(fault) = rule.fault().filter(|_| is_whole && levels.iter().any(Option::is_some)) {
+        if let Some(fault) = rule
+            .fault()
+            .filter(|_| is_whole && levels.iter().any(Option::is_some))
+        {
             let hint = format!("`git-hygiene explain {name}` has an example");
-            reader.complain(header.document, header.key.span(), format!("`{id}` {fault}"), Some(hint));
+            reader.complain(
+                header.document,
+                header.key.span(),
+                format!("`{id}` {fault}"),
+                Some(hint),
+            );
         }
-        let is_own = |key: &str| keys.iter().find(|item| item.name() == key).map(|item| item.document.name == root);
-        let allow_key = if is_own("allow") == Some(false) { "extend-allow" } else { "allow" };
+        let is_own = |key: &str| {
+            keys.iter()
+                .find(|item| item.name() == key)
+                .map(|item| item.document.name == root)
+        };
+        let allow_key = if is_own("allow") == Some(false) {
+            "extend-allow"
+        } else {
+            "allow"
+        };
         let allow_key = (allow_key, is_own(allow_key) == Some(true));
-        let about = About { id: id.to_owned(), kind: kind.name, help, waivable, place: header.place(), allow_key };
-        Some(Configured { about: about.into(), kind, rule, levels, when, filter, git_messages, keys: given })
+        let about = About {
+            id: id.to_owned(),
+            kind: kind.name,
+            help,
+            waivable,
+            place: header.place(),
+            allow_key,
+        };
+        Some(Configured {
+            about: about.into(),
+            kind,
+            rule,
+            levels,
+            when,
+            filter,
+            git_messages,
+            keys: given,
+        })
     }
 }
 
@@ -191,17 +308,34 @@ fn levels(item: Option<Item>, kind: &Kind, reader: &mut Reader) -> [Option<Level
         let level = read(&entry, reader);
         match names.iter().position(|name| *name == entry.name()) {
             Some(stage) => levels[stage] = level,
-            None => reader.unknown("stage", entry.name(), entry.document, entry.key.span(), &names),
+            None => reader.unknown(
+                "stage",
+                entry.name(),
+                entry.document,
+                entry.key.span(),
+                &names,
+            ),
         }
     }
     levels
 }
 
 fn matcher(keys: &[Item], owner: &Item, siblings: &[&str], reader: &mut Reader) -> Option<Matcher> {
-    let valid = || Matcher::KEYS.iter().chain(siblings).map(|key| (*key).to_owned()).collect();
+    let valid = || {
+        Matcher::KEYS
+            .iter()
+            .chain(siblings)
+            .map(|key| (*key).to_owned())
+            .collect()
+    };
     let matcher = reader.table(keys, |keys| Matcher::deserialize(keys), valid)?;
     if let Some(fault) = matcher.fault() {
-        reader.complain(owner.document, owner.value.span(), format!("`{}` {fault}", owner.name()), None);
+        reader.complain(
+            owner.document,
+            owner.value.span(),
+            format!("`{}` {fault}", owner.name()),
+            None,
+        );
     }
     Some(matcher)
 }
@@ -213,18 +347,38 @@ fn exemption(item: Item, ids: &[String], is_whole: bool, reader: &mut Reader) ->
     let matcher = matcher(&keys, &item, &["rules", "reason"], reader);
     let Some(listed) = listed else {
         let hint = "list the ids, or write `rules = [\"*\"]`".into();
-        reader.complain(item.document, item.value.span(), "an exemption needs `rules`".into(), Some(hint));
+        reader.complain(
+            item.document,
+            item.value.span(),
+            "an exemption needs `rules`".into(),
+            Some(hint),
+        );
         return None;
     };
     let mut rules = Vec::new();
     for element in listed.elements().unwrap_or_else(|| vec![listed]) {
-        let Some(id) = reader.value::<String>(&element) else { continue };
+        let Some(id) = reader.value::<String>(&element) else {
+            continue;
+        };
         if is_whole && id != "*" && !ids.contains(&id) {
-            let valid: Vec<_> = ids.iter().map(String::as_str).chain(["*"]).take(1000).collect();
+            let valid: Vec<_> = ids
+                .iter()
+                .map(String::as_str)
+                .chain(["*"])
+                .take(1000)
+                .collect();
             reader.unknown("rule", &id, element.document, element.value.span(), &valid);
         }
         rules.push(id);
     }
-    let header = Item { key: toml::Spanned::new(item.value.span(), "".into()), ..item };
-    Some(Exemption { matcher: matcher?, rules, place: header.place(), keys: given })
+    let header = Item {
+        key: toml::Spanned::new(item.value.span(), "".into()),
+        ..item
+    };
+    Some(Exemption {
+        matcher: matcher?,
+        rules,
+        place: header.place(),
+        keys: given,
+    })
 }

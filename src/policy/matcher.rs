@@ -33,7 +33,15 @@ pub struct Exemption {
 }
 
 impl Matcher {
-    pub(super) const KEYS: [&str; 7] = ["author", "committer", "subject", "message", "commit", "branch", "paths"];
+    pub(super) const KEYS: [&str; 7] = [
+        "author",
+        "committer",
+        "subject",
+        "message",
+        "commit",
+        "branch",
+        "paths",
+    ];
 
     pub(super) fn fault(&self) -> Option<&'static str> {
         let lengths = [
@@ -50,8 +58,10 @@ impl Matcher {
                 "matches every commit: give it `author`, `committer`, `subject`, `message`, `commit`, `branch` or `paths`",
             );
         }
-        let is_id = |hex: &String| hex.len() >= 7 && hex.bytes().all(|byte| byte.is_ascii_hexdigit());
-        (!self.commit.iter().all(is_id)).then_some("has a `commit` that is no id of at least seven hexadecimal digits")
+        let is_id =
+            |hex: &String| hex.len() >= 7 && hex.bytes().all(|byte| byte.is_ascii_hexdigit());
+        (!self.commit.iter().all(is_id))
+            .then_some("has a `commit` that is no id of at least seven hexadecimal digits")
     }
 
     /// Whether all keys but `paths` match.
@@ -60,23 +70,43 @@ impl Matcher {
             values.is_empty() || values.iter().any(matches)
         }
         let names = |patterns: &[Wildcard], who: &Option<Identity>| match who {
-            None if !patterns.is_empty() => {
-                Err(Unknown("its `when` asks for an identity, and a message alone has none"))
-            }
-            _ => Ok(any(patterns, |pattern| who.as_ref().is_some_and(|who| pattern.names(who)))),
+            None if !patterns.is_empty() => Err(Unknown(
+                "its `when` asks for an identity, and a message alone has none",
+            )),
+            _ => Ok(any(patterns, |pattern| {
+                who.as_ref().is_some_and(|who| pattern.names(who))
+            })),
         };
         let on_branch = match branches {
-            [] if !self.branch.is_empty() => Err(Unknown("its `when` asks for a branch, and the input names none")),
-            _ => Ok(any(&self.branch, |pattern| branches.iter().any(|branch| pattern.matches(branch)))),
+            [] if !self.branch.is_empty() => Err(Unknown(
+                "its `when` asks for a branch, and the input names none",
+            )),
+            _ => Ok(any(&self.branch, |pattern| {
+                branches.iter().any(|branch| pattern.matches(branch))
+            })),
         };
-        let answers = [names(&self.author, &commit.author), names(&self.committer, &commit.committer), on_branch];
+        let answers = [
+            names(&self.author, &commit.author),
+            names(&self.committer, &commit.committer),
+            on_branch,
+        ];
         let may_match = !answers.contains(&Ok(false))
-            && any(&self.subject, |pattern| pattern.matches(commit.message.subject()))
-            && any(&self.message, |pattern| pattern.matches(commit.message.text()))
+            && any(&self.subject, |pattern| {
+                pattern.matches(commit.message.subject())
+            })
+            && any(&self.message, |pattern| {
+                pattern.matches(commit.message.text())
+            })
             && any(&self.commit, |hex| {
-                commit.id.is_some_and(|id| id.to_string().starts_with(&hex.to_ascii_lowercase()))
+                commit
+                    .id
+                    .is_some_and(|id| id.to_string().starts_with(&hex.to_ascii_lowercase()))
             });
-        if may_match { answers.into_iter().try_fold(true, |_, answer| answer) } else { Ok(false) }
+        if may_match {
+            answers.into_iter().try_fold(true, |_, answer| answer)
+        } else {
+            Ok(false)
+        }
     }
 }
 
@@ -86,7 +116,12 @@ impl Exemption {
     }
 
     pub fn describe(&self) -> String {
-        let keys = self.keys.iter().filter(|(key, _)| Matcher::KEYS.contains(&key.as_str()));
-        keys.map(|(key, value)| format!("{key} = {value}")).collect::<Vec<_>>().join(", ")
+        let keys = self
+            .keys
+            .iter()
+            .filter(|(key, _)| Matcher::KEYS.contains(&key.as_str()));
+        keys.map(|(key, value)| format!("{key} = {value}"))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }

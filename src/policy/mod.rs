@@ -88,11 +88,17 @@ impl Policy {
 
     /// The store's own policy file, if it has one.
     pub fn find(store: &Store) -> Result<Option<Self>> {
-        store.has(FILE_NAME)?.then(|| Self::load(store, FILE_NAME)).transpose()
+        store
+            .has(FILE_NAME)?
+            .then(|| Self::load(store, FILE_NAME))
+            .transpose()
     }
 
     pub fn fallback() -> Result<Self> {
-        Ok(Self { is_fallback: true, ..Self::load(&Store::Text(""), "default")? })
+        Ok(Self {
+            is_fallback: true,
+            ..Self::load(&Store::Text(""), "default")?
+        })
     }
 
     /// A policy that is not in a file yet.
@@ -104,15 +110,23 @@ impl Policy {
     pub fn is_main(&self, branch: &str, defaults: &[String]) -> bool {
         match &self.main_branches {
             Some(patterns) => patterns.iter().any(|pattern| pattern.matches(branch)),
-            None => ["main", "master"].contains(&branch) || defaults.iter().any(|default| default == branch),
+            None => {
+                ["main", "master"].contains(&branch)
+                    || defaults.iter().any(|default| default == branch)
+            }
         }
     }
 
     /// Branches for which this is equal get the same verdicts.
     pub fn branch_class(&self, branch: &str) -> Vec<bool> {
-        let matchers =
-            self.rules.iter().filter_map(|rule| rule.when.as_ref()).chain(self.exemptions.iter().map(|e| &e.matcher));
-        matchers.map(|matcher| matcher.branch.iter().any(|pattern| pattern.matches(branch))).collect()
+        let matchers = self
+            .rules
+            .iter()
+            .filter_map(|rule| rule.when.as_ref())
+            .chain(self.exemptions.iter().map(|e| &e.matcher));
+        matchers
+            .map(|matcher| matcher.branch.iter().any(|pattern| pattern.matches(branch)))
+            .collect()
     }
 }
 

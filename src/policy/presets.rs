@@ -2,8 +2,14 @@
 
 pub const ALL: [(&str, &str); 6] = [
     ("default", include_str!("../../policies/default.toml")),
-    ("conventional", include_str!("../../policies/conventional.toml")),
-    ("bazel-cmake", include_str!("../../policies/bazel-cmake.toml")),
+    (
+        "conventional",
+        include_str!("../../policies/conventional.toml"),
+    ),
+    (
+        "bazel-cmake",
+        include_str!("../../policies/bazel-cmake.toml"),
+    ),
     ("iree", include_str!("../../policies/iree.toml")),
     ("llvm", include_str!("../../policies/llvm.toml")),
     ("linux", include_str!("../../policies/linux.toml")),
@@ -14,9 +20,15 @@ pub fn is_name(value: &str) -> bool {
 }
 
 pub fn text(name: &str) -> crate::error::Result<&'static str> {
-    ALL.iter().find(|(known, _)| *known == name).map(|(_, text)| *text).ok_or_else(|| {
-        let hint =
-            format!("{}; a file's name needs a `/` or `.toml`", crate::text::suggest(name, &ALL.map(|(name, _)| name)));
-        crate::error::Error::new(format!("unknown preset `{name}`")).hint(hint.replace("?;", "?"))
-    })
+    ALL.iter()
+        .find(|(known, _)| *known == name)
+        .map(|(_, text)| *text)
+        .ok_or_else(|| {
+            let hint = format!(
+                "{}; a file's name needs a `/` or `.toml`",
+                crate::text::suggest(name, &ALL.map(|(name, _)| name))
+            );
+            crate::error::Error::new(format!("unknown preset `{name}`"))
+                .hint(hint.replace("?;", "?"))
+        })
 }

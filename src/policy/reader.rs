@@ -33,7 +33,11 @@ impl<'d> Item<'d> {
     pub fn place(&self) -> Place {
         let mut excerpt = Excerpt::of(&self.document.text, self.key.span());
         excerpt.span = 0..excerpt.text.len();
-        Place { file: self.document.name.clone(), is_preset: self.document.is_preset, excerpt }
+        Place {
+            file: self.document.name.clone(),
+            is_preset: self.document.is_preset,
+            excerpt,
+        }
     }
 
     /// The elements of an array, each under the array's key.
@@ -43,7 +47,14 @@ impl<'d> Item<'d> {
             value: value.clone(),
             document: self.document,
         };
-        Some(self.value.get_ref().as_array()?.iter().map(element).collect())
+        Some(
+            self.value
+                .get_ref()
+                .as_array()?
+                .iter()
+                .map(element)
+                .collect(),
+        )
     }
 }
 
@@ -53,15 +64,37 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn complain(&mut self, document: &Document, span: Range<usize>, message: String, hint: Option<String>) {
+    pub fn complain(
+        &mut self,
+        document: &Document,
+        span: Range<usize>,
+        message: String,
+        hint: Option<String>,
+    ) {
         if self.problems.len() < MOST_PROBLEMS {
             let place = Some((document.name.clone(), Excerpt::of(&document.text, span)));
-            self.problems.push(Problem { message: text::shorten(&message, 300).into(), place, hint });
+            self.problems.push(Problem {
+                message: text::shorten(&message, 300).into(),
+                place,
+                hint,
+            });
         }
     }
 
-    pub fn unknown(&mut self, what: &str, name: &str, document: &Document, span: Range<usize>, valid: &[&str]) {
-        self.complain(document, span, format!("unknown {what} `{name}`"), Some(text::suggest(name, valid)));
+    pub fn unknown(
+        &mut self,
+        what: &str,
+        name: &str,
+        document: &Document,
+        span: Range<usize>,
+        valid: &[&str],
+    ) {
+        self.complain(
+            document,
+            span,
+            format!("unknown {what} `{name}`"),
+            Some(text::suggest(name, valid)),
+        );
     }
 
     pub fn unknown_key(&mut self, item: &Item, valid: &[&str]) {
@@ -77,28 +110,50 @@ impl Reader {
             let hint = if line.text.contains('\\') && line.text.contains('"') {
                 Some("a backslash between double quotes starts an escape: put a regex in single quotes, and write `/` in paths".into())
             } else {
-                line.text
-                    .contains(['“', '”', '‘', '’', '\u{a0}'])
-                    .then(|| "this line has a typographic quote or space; TOML needs plain ones".into())
+                line.text.contains(['“', '”', '‘', '’', '\u{a0}']).then(|| {
+                    "this line has a typographic quote or space; TOML needs plain ones".into()
+                })
             };
             if last_line.replace(line.line) != Some(line.line) {
-                self.complain(document, span, format!("invalid TOML: {}", error.message()), hint);
+                self.complain(
+                    document,
+                    span,
+                    format!("invalid TOML: {}", error.message()),
+                    hint,
+                );
             }
         }
         // What the parser recovers from a broken file would only give follow-up errors.
         let items = table.into_inner().into_iter().filter(|_| errors.is_empty());
-        items.map(|(key, value)| Item { key, value, document }).collect()
+        items
+            .map(|(key, value)| Item {
+                key,
+                value,
+                document,
+            })
+            .collect()
     }
 
     pub fn entries<'d>(&mut self, item: Item<'d>) -> Vec<Item<'d>> {
         let (document, span) = (item.document, item.value.span());
         match item.value.into_inner() {
-            DeValue::Table(table) => table.into_iter().map(|(key, value)| Item { key, value, document }).collect(),
+            DeValue::Table(table) => table
+                .into_iter()
+                .map(|(key, value)| Item {
+                    key,
+                    value,
+                    document,
+                })
+                .collect(),
             other => {
                 self.complain(
                     document,
                     span,
-                    format!("`{}` must be a table, not this {}", item.key.get_ref(), other.type_str()),
+                    format!(
+                        "`{}` must be a table, not this {}",
+                        item.key.get_ref(),
+                        other.type_str()
+                    ),
                     None,
                 );
                 Vec::new()
@@ -107,14 +162,27 @@ impl Reader {
     }
 
     pub fn value<T: DeserializeOwned>(&mut self, item: &Item) -> Option<T> {
-        self.narrowed(item, &|item| T::deserialize(ValueDeserializer::from(item.value.clone())))
+        self.narrowed(item, &|item| {
+            T::deserialize(ValueDeserializer::from(item.value.clone()))
+        })
     }
 
     /// Builds one value from all the keys. If that fails, each is tried alone, since serde stops at the first mistake.
-    pub fn table<T>(&mut self, items: &[Item], build: Build<T>, valid: impl FnOnce() -> Vec<String>) -> Option<T> {
+    pub fn table<T>(
+        &mut self,
+        items: &[Item],
+        build: Build<T>,
+        valid: impl FnOnce() -> Vec<String>,
+    ) -> Option<T> {
         let attempt = |items: &[Item]| {
-            let table = items.iter().map(|item| (item.key.clone(), item.value.clone())).collect();
-            build(ValueDeserializer::from(Spanned::new(0..0, DeValue::Table(table))))
+            let table = items
+                .iter()
+                .map(|item| (item.key.clone(), item.value.clone()))
+                .collect();
+            build(ValueDeserializer::from(Spanned::new(
+                0..0,
+                DeValue::Table(table),
+            )))
         };
         let error = match attempt(items) {
             Ok(value) => return Some(value),
@@ -136,26 +204,43 @@ impl Reader {
     }
 
     /// On failure, reports each element of a list or a table that fails by itself.
-    fn narrowed<T>(&mut self, item: &Item, attempt: &dyn Fn(&Item) -> Result<T, toml::de::Error>) -> Option<T> {
+    fn narrowed<T>(
+        &mut self,
+        item: &Item,
+        attempt: &dyn Fn(&Item) -> Result<T, toml::de::Error>,
+    ) -> Option<T> {
         let error = match attempt(item) {
             Ok(value) => return Some(value),
             Err(error) => error,
         };
         let parts: Vec<_> = match item.value.get_ref() {
-            DeValue::Array(list) => {
-                list.iter().map(|value| (value.span(), DeValue::Array([value.clone()].into_iter().collect()))).collect()
-            }
+            DeValue::Array(list) => list
+                .iter()
+                .map(|value| {
+                    (
+                        value.span(),
+                        DeValue::Array([value.clone()].into_iter().collect()),
+                    )
+                })
+                .collect(),
             DeValue::Table(table) => table
                 .iter()
                 .map(|(key, value)| {
-                    (value.span(), DeValue::Table([(key.clone(), value.clone())].into_iter().collect()))
+                    (
+                        value.span(),
+                        DeValue::Table([(key.clone(), value.clone())].into_iter().collect()),
+                    )
                 })
                 .collect(),
             _ => Vec::new(),
         };
         let before = self.problems.len();
         for (span, value) in parts {
-            let part = Item { key: item.key.clone(), value: Spanned::new(span, value), document: item.document };
+            let part = Item {
+                key: item.key.clone(),
+                value: Spanned::new(span, value),
+                document: item.document,
+            };
             if self.problems.len() < MOST_PROBLEMS
                 && let Err(error) = attempt(&part)
             {
@@ -170,7 +255,10 @@ impl Reader {
 
     /// Serde's message, in a policy's terms.
     fn explain(&mut self, item: &Item, error: &toml::de::Error) {
-        let span = error.span().filter(|span| !span.is_empty()).unwrap_or(item.value.span());
+        let span = error
+            .span()
+            .filter(|span| !span.is_empty())
+            .unwrap_or(item.value.span());
         let message = error.message();
         let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
         let what = [("unknown field", "key"), ("unknown variant", "value")]
@@ -183,8 +271,11 @@ impl Reader {
             .replace("expected usize", "expected a whole number")
             .replace("sequence", "list")
             .replace("a map", "a table");
-        let bare =
-            item.value.get_ref().as_str().filter(|text| text.parse::<u64>().is_ok() || text.parse::<bool>().is_ok());
+        let bare = item
+            .value
+            .get_ref()
+            .as_str()
+            .filter(|text| text.parse::<u64>().is_ok() || text.parse::<bool>().is_ok());
         let hint = bare.map(|text| format!("write `{} = {text}`, without quotes", item.name()));
         let message = if message.starts_with("invalid regex") || !message.starts_with(['i', 'e']) {
             message

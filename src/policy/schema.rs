@@ -9,14 +9,19 @@ use crate::rules::{Kind, Stage};
 pub fn generate() -> Value {
     let strings = |about: &str| json!({ "description": about, "anyOf": [{ "type": "string" }, { "type": "array", "items": { "type": "string" } }] });
     let link = |name: &str| json!({ "$ref": format!("#/definitions/{name}") });
-    let mut generator = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
+    let mut generator = SchemaSettings::draft07()
+        .with(|settings| settings.inline_subschemas = true)
+        .into_generator();
     let matcher = generator.subschema_for::<Matcher>().to_value();
     let mut exempt = matcher.clone();
     exempt["properties"]["rules"] = strings("The ids of the rules that do not apply, or `*`.");
     exempt["properties"]["reason"] = json!({ "type": "string" });
     exempt["required"] = json!(["rules"]);
     let word = json!({ "enum": ["error", "warn", "off"] });
-    let by_stage: Map<_, _> = Stage::ALL.iter().map(|stage| (stage.to_string(), word.clone())).collect();
+    let by_stage: Map<_, _> = Stage::ALL
+        .iter()
+        .map(|stage| (stage.to_string(), word.clone()))
+        .collect();
     let level = json!({
         "description": "One level for the kind's stages, or a table that names exactly the stages where the rule runs.",
         "anyOf": [word, { "type": "object", "properties": by_stage, "additionalProperties": false }],
@@ -26,7 +31,10 @@ pub fn generate() -> Value {
         let mut keys = kind.options();
         keys.insert("kind".into(), json!({ "const": kind.name }));
         keys.insert("level".into(), link("level"));
-        keys.insert("help".into(), json!({ "type": "string", "description": "The advice that findings give." }));
+        keys.insert(
+            "help".into(),
+            json!({ "type": "string", "description": "The advice that findings give." }),
+        );
         keys.insert(
             "waivable".into(),
             json!({ "type": "boolean", "description": "Whether `Hygiene-Waiver` may excuse a finding." }),
@@ -39,8 +47,14 @@ pub fn generate() -> Value {
             );
         }
         if kind.scope.is_files() {
-            keys.insert("include".into(), strings("Globs for the only files that the rule sees."));
-            keys.insert("exclude".into(), strings("Globs for files that the rule does not see."));
+            keys.insert(
+                "include".into(),
+                strings("Globs for the only files that the rule sees."),
+            );
+            keys.insert(
+                "exclude".into(),
+                strings("Globs for files that the rule does not see."),
+            );
         }
         definitions[kind.name] = json!({ "description": kind.summary(), "type": "object", "properties": keys, "additionalProperties": false });
     }
@@ -51,7 +65,10 @@ pub fn generate() -> Value {
         "allOf": Kind::all().map(chosen).collect::<Vec<_>>(),
     });
     let by_id = |kind: &Kind| {
-        (kind.name.to_owned(), json!({ "if": { "required": ["kind"] }, "then": link("rule"), "else": link(kind.name) }))
+        (
+            kind.name.to_owned(),
+            json!({ "if": { "required": ["kind"] }, "then": link("rule"), "else": link(kind.name) }),
+        )
     };
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",

@@ -27,19 +27,30 @@ impl Store<'_> {
                 .join(name)
                 .symlink_metadata()
                 .is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound)),
-            Self::Commit(objects, commit) => Ok(Reader::new(objects).entry_at(*commit, name.into())?.is_some()),
+            Self::Commit(objects, commit) => Ok(Reader::new(objects)
+                .entry_at(*commit, name.into())?
+                .is_some()),
             Self::Text(_) => Ok(name == FILE_NAME),
         }
     }
 
     /// The name of the file that `target` means in the file `from`.
     pub(super) fn resolve(&self, from: &str, target: &str) -> Result<String> {
-        let joined = Path::new(from).with_file_name("").join(target.replace('\\', "/"));
+        let joined = Path::new(from)
+            .with_file_name("")
+            .join(target.replace('\\', "/"));
         if matches!(self, Self::Disk(_)) {
-            return Ok(joined.components().collect::<PathBuf>().to_string_lossy().into_owned());
+            return Ok(joined
+                .components()
+                .collect::<PathBuf>()
+                .to_string_lossy()
+                .into_owned());
         }
-        let outside =
-            || Error::new(format!("`{target}` lies outside the tree of the commit that the policy is read from"));
+        let outside = || {
+            Error::new(format!(
+                "`{target}` lies outside the tree of the commit that the policy is read from"
+            ))
+        };
         let mut names = Vec::new();
         for part in joined.components() {
             match part {
@@ -55,7 +66,10 @@ impl Store<'_> {
     /// Equal for two names of one file.
     pub(super) fn identity(&self, name: &str) -> PathBuf {
         match self {
-            Self::Disk(folder) => folder.join(name).canonicalize().unwrap_or_else(|_| name.into()),
+            Self::Disk(folder) => folder
+                .join(name)
+                .canonicalize()
+                .unwrap_or_else(|_| name.into()),
             _ => name.into(),
         }
     }
@@ -69,7 +83,8 @@ impl Store<'_> {
                 let mut path = self.resolve("", name)?;
                 for _ in 0..limits::EXTENDS_DEPTH {
                     let entry = Reader::new(objects).entry_at(*commit, path.as_str().into())?;
-                    let Some(entry) = entry.filter(|entry| !matches!(entry.mode, Mode::Folder | Mode::Submodule))
+                    let Some(entry) =
+                        entry.filter(|entry| !matches!(entry.mode, Mode::Folder | Mode::Submodule))
                     else {
                         break;
                     };
@@ -79,7 +94,10 @@ impl Store<'_> {
                     }
                     path = self.resolve(&path, &bytes.to_str_lossy())?;
                 }
-                Err(Error::new(format!("commit {} has no file `{name}`", short(commit))))
+                Err(Error::new(format!(
+                    "commit {} has no file `{name}`",
+                    short(commit)
+                )))
             }
         }
     }

@@ -67,13 +67,20 @@ impl<'a> Context<'a> {
 
     /// Every change, whatever the rule's `include` and `exclude`.
     pub fn all_changes(&self) -> Fact<&'a [Change]> {
-        self.shared.list.get_or_init(|| self.facts.changes()).as_deref().map_err(|unknown| *unknown)
+        self.shared
+            .list
+            .get_or_init(|| self.facts.changes())
+            .as_deref()
+            .map_err(|unknown| *unknown)
     }
 
     /// The changes that this rule answers for, those of the mode alone included.
     pub fn admitted(&self) -> Fact<impl Iterator<Item = &'a Change> + use<'a>> {
         let filter = self.filter;
-        Ok(self.all_changes()?.iter().filter(move |change| filter.admits(&change.path)))
+        Ok(self
+            .all_changes()?
+            .iter()
+            .filter(move |change| filter.admits(&change.path)))
     }
 
     pub fn changes(&self) -> Fact<impl Iterator<Item = &'a Change> + use<'a>> {
@@ -85,13 +92,20 @@ impl<'a> Context<'a> {
         let (all, filter) = (self.all_changes().unwrap_or_default(), self.filter);
         let index = || {
             let mut deleted = FxHashMap::<_, Vec<_>>::default();
-            for (position, change) in all.iter().enumerate().filter(|(_, change)| change.is_deleted()) {
-                change.olds().for_each(|old| deleted.entry(old.content()).or_default().push(position));
+            for (position, change) in all
+                .iter()
+                .enumerate()
+                .filter(|(_, change)| change.is_deleted())
+            {
+                change
+                    .olds()
+                    .for_each(|old| deleted.entry(old.content()).or_default().push(position));
             }
             deleted
         };
         let added = change.new.filter(|_| change.is_added());
-        let sources = added.and_then(|new| self.shared.deleted.get_or_init(index).get(&new.content()));
+        let sources =
+            added.and_then(|new| self.shared.deleted.get_or_init(index).get(&new.content()));
         // Thousands of equal files may move at once, and a few of them speak for all.
         sources
             .into_iter()

@@ -12,39 +12,64 @@ impl Kind {
     }
 
     pub fn options(&self) -> Map<String, Value> {
-        self.schema()["properties"].as_object().cloned().unwrap_or_default()
+        self.schema()["properties"]
+            .as_object()
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// The doc comment, as Markdown.
     pub fn description(&self) -> String {
-        self.schema()["description"].as_str().unwrap_or_default().to_owned()
+        self.schema()["description"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned()
     }
 
     pub fn summary(&self) -> String {
-        self.description().split("\n\n").next().unwrap_or_default().replace('\n', " ")
+        self.description()
+            .split("\n\n")
+            .next()
+            .unwrap_or_default()
+            .replace('\n', " ")
     }
 
     pub fn stages(&self) -> String {
-        Stage::ALL[self.from as usize..].iter().map(|stage| stage.name()).collect::<Vec<_>>().join(", ")
+        Stage::ALL[self.from as usize..]
+            .iter()
+            .map(|stage| stage.name())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     pub fn page(&self) -> String {
         let description = self.description();
-        let (prose, examples) = description.split_at(description.find("```toml").unwrap_or(description.len()));
+        let (prose, examples) =
+            description.split_at(description.find("```toml").unwrap_or(description.len()));
         let skips = match self.scope {
             Scope::SubjectForm => " Skips merges and subjects that git wrote.",
             Scope::MessageForm => " Skips merges.",
             scope if scope.is_files() => " Takes `include` and `exclude`.",
             _ => "",
         };
-        let mut page = format!("## {}\n\n{}\n\nStages: {}.{skips}\n\n", self.name, prose.trim(), self.stages());
+        let mut page = format!(
+            "## {}\n\n{}\n\nStages: {}.{skips}\n\n",
+            self.name,
+            prose.trim(),
+            self.stages()
+        );
         let options = self.options();
         for (name, option) in &options {
             let default = Some(&option["default"]).filter(|value| !is_unset(value));
-            let default = default.map(|value| format!(" (default `{value}`)")).unwrap_or_default();
+            let default = default
+                .map(|value| format!(" (default `{value}`)"))
+                .unwrap_or_default();
             page += &format!(
                 "- `{name}`{default}: {}\n",
-                option["description"].as_str().unwrap_or_default().replace('\n', "\n  ")
+                option["description"]
+                    .as_str()
+                    .unwrap_or_default()
+                    .replace('\n', "\n  ")
             );
         }
         page + if options.is_empty() { "" } else { "\n" } + examples + "\n"
@@ -52,7 +77,9 @@ impl Kind {
 }
 
 pub fn is_unset(default: &Value) -> bool {
-    default.is_null() || default.as_array().is_some_and(Vec::is_empty) || default.as_object().is_some_and(Map::is_empty)
+    default.is_null()
+        || default.as_array().is_some_and(Vec::is_empty)
+        || default.as_object().is_some_and(Map::is_empty)
 }
 
 /// The whole of `docs/rules.md`.
@@ -64,7 +91,11 @@ pub fn reference() -> String {
     page += "`git-hygiene explain KIND` prints the same text. The tests run every example.\n";
     for (family, kinds) in FAMILIES {
         page += &format!("\n| {family} | Reports |\n| --- | --- |\n");
-        page.extend(kinds.iter().map(|kind| format!("| [`{0}`](#{0}) | {1} |\n", kind.name, kind.summary())));
+        page.extend(
+            kinds
+                .iter()
+                .map(|kind| format!("| [`{0}`](#{0}) | {1} |\n", kind.name, kind.summary())),
+        );
     }
     page.extend(Kind::all().map(|kind| format!("\n{}", kind.page())));
     page

@@ -85,7 +85,10 @@ pub struct Kind {
 }
 
 impl Kind {
-    const fn of<R: Rule + DeserializeOwned + JsonSchema + 'static>(name: &'static str, scope: Scope) -> Self {
+    const fn of<R: Rule + DeserializeOwned + JsonSchema + 'static>(
+        name: &'static str,
+        scope: Scope,
+    ) -> Self {
         Self {
             name,
             scope,
@@ -111,8 +114,11 @@ impl Kind {
     }
 }
 
-pub static FAMILIES: [(&str, &[Kind]); 3] =
-    [("Messages", message::KINDS), ("History", history::KINDS), ("Files", files::KINDS)];
+pub static FAMILIES: [(&str, &[Kind]); 3] = [
+    ("Messages", message::KINDS),
+    ("History", history::KINDS),
+    ("Files", files::KINDS),
+];
 
 /// Judges every item, even after one that the input cannot answer for.
 fn each<T>(items: impl IntoIterator<Item = T>, mut judge: impl FnMut(T) -> Fact<()>) -> Fact<()> {

@@ -50,18 +50,30 @@ pub enum Attachment {
 
 impl Violation {
     pub fn new(message: impl Into<String>, help: impl Into<Cow<'static, str>>) -> Self {
-        Self { message: message.into(), help: help.into(), ..Self::default() }
+        Self {
+            message: message.into(),
+            help: help.into(),
+            ..Self::default()
+        }
     }
 
     /// Underlines `part`, which is a slice of the message.
     pub fn in_message(self, message: &Message, part: &str) -> Self {
         let is_safe = !text::mentions_private_key(message.text().as_bytes());
         let excerpt = is_safe.then(|| Excerpt::of(message.text(), message.span_of(part)));
-        Self { excerpt, remedy: Remedy::Reword, ..self }
+        Self {
+            excerpt,
+            remedy: Remedy::Reword,
+            ..self
+        }
     }
 
     pub fn in_file(self, path: impl AsRef<[u8]>) -> Self {
-        Self { path: Some(path.as_ref().into()), remedy: Remedy::Edit, ..self }
+        Self {
+            path: Some(path.as_ref().into()),
+            remedy: Remedy::Edit,
+            ..self
+        }
     }
 
     pub fn remedy(self, remedy: Remedy) -> Self {
@@ -69,6 +81,9 @@ impl Violation {
     }
 
     pub fn attach(self, attachment: Attachment) -> Self {
-        Self { attachment: Some(attachment), ..self }
+        Self {
+            attachment: Some(attachment),
+            ..self
+        }
     }
 }

@@ -33,8 +33,12 @@ impl<'a> Branches<'a> {
         let mut remotes = repo.remotes();
         // Tracking references outlive a remote's configuration, and some CI checkouts never had one.
         remotes.extend(remotes.is_empty().then(|| "origin".to_owned()));
-        let default =
-            |remote: &String| repo.symbolic(&format!("refs/remotes/{remote}/HEAD"), &format!("refs/remotes/{remote}/"));
+        let default = |remote: &String| {
+            repo.symbolic(
+                &format!("refs/remotes/{remote}/HEAD"),
+                &format!("refs/remotes/{remote}/"),
+            )
+        };
         let defaults = match side {
             Side::Client => remotes
                 .iter()
@@ -43,7 +47,13 @@ impl<'a> Branches<'a> {
                 .collect(),
             Side::Server => Vec::from_iter(repo.current_branch()),
         };
-        Self { repo, policy, side, remotes, defaults }
+        Self {
+            repo,
+            policy,
+            side,
+            remotes,
+            defaults,
+        }
     }
 
     pub fn is_main(&self, name: &str) -> bool {
@@ -55,7 +65,14 @@ impl<'a> Branches<'a> {
             return self.local_mains();
         }
         let of = |remote: &String| self.mains(remote, &format!("refs/remotes/{remote}/"));
-        Ok(self.remotes.iter().map(of).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        Ok(self
+            .remotes
+            .iter()
+            .map(of)
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// What a branch's net change is read against.
@@ -63,7 +80,9 @@ impl<'a> Branches<'a> {
         if !self.policy.squash_merges {
             return Ok(Vec::new());
         }
-        Some(self.published_mains()?).filter(|mains| !mains.is_empty()).map_or_else(|| self.local_mains(), Ok)
+        Some(self.published_mains()?)
+            .filter(|mains| !mains.is_empty())
+            .map_or_else(|| self.local_mains(), Ok)
     }
 
     pub fn local_mains(&self) -> Result<Vec<Main>> {
@@ -74,7 +93,12 @@ impl<'a> Branches<'a> {
     fn mains(&self, remote: &str, prefix: &str) -> Result<Vec<Main>> {
         let mut names = match &self.policy.main_branches {
             Some(patterns) => patterns.iter().map(|pattern| pattern.0.as_str()).collect(),
-            None => self.defaults.iter().map(String::as_str).chain(["main", "master"]).collect::<Vec<_>>(),
+            None => self
+                .defaults
+                .iter()
+                .map(String::as_str)
+                .chain(["main", "master"])
+                .collect::<Vec<_>>(),
         };
         names.sort_unstable();
         names.dedup();
@@ -98,15 +122,33 @@ impl<'a> Branches<'a> {
             );
         }
         found.retain(|(name, _)| self.is_main(name));
-        Ok(found.into_iter().map(|(name, tip)| Main { remote: remote.to_owned(), name, tip }).collect())
+        Ok(found
+            .into_iter()
+            .map(|(name, tip)| Main {
+                remote: remote.to_owned(),
+                name,
+                tip,
+            })
+            .collect())
     }
 
     /// The tips of all that is published.
     pub fn published(&self) -> Result<Vec<ObjectId>> {
-        let tips = |prefix| self.repo.refs(prefix).map(|refs| refs.into_iter().map(|(_, tip)| tip));
-        let mut all: Vec<_> = tips(if self.side == Side::Client { "refs/remotes/" } else { "refs/heads/" })?.collect();
+        let tips = |prefix| {
+            self.repo
+                .refs(prefix)
+                .map(|refs| refs.into_iter().map(|(_, tip)| tip))
+        };
+        let mut all: Vec<_> = tips(if self.side == Side::Client {
+            "refs/remotes/"
+        } else {
+            "refs/heads/"
+        })?
+        .collect();
         if self.side == Side::Server {
-            all.extend(tips("refs/tags/")?.filter_map(|tag| self.repo.objects.peel(tag).ok().flatten()));
+            all.extend(
+                tips("refs/tags/")?.filter_map(|tag| self.repo.objects.peel(tag).ok().flatten()),
+            );
         }
         all.sort_unstable();
         all.dedup();

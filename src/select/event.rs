@@ -41,7 +41,9 @@ pub struct Request {
 }
 
 fn variable(name: &str) -> Option<String> {
-    std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()).filter(|value| !value.is_empty())
+    std::env::var_os(name)
+        .map(|value| value.to_string_lossy().into_owned())
+        .filter(|value| !value.is_empty())
 }
 
 fn required(name: &str) -> Result<String> {
@@ -50,7 +52,10 @@ fn required(name: &str) -> Result<String> {
 
 fn id(hex: &str) -> Result<Option<ObjectId>> {
     let id: ObjectId = hex.parse().map_err(|_| {
-        Error::new(format!("the event holds `{}` where a commit id belongs", crate::text::shorten(hex, 70)))
+        Error::new(format!(
+            "the event holds `{}` where a commit id belongs",
+            crate::text::shorten(hex, 70)
+        ))
     })?;
     Ok((!id.is_null()).then_some(id))
 }
@@ -113,21 +118,38 @@ struct Pushed {
 fn github() -> Result<Event> {
     let name = required("GITHUB_EVENT_NAME")?;
     if !["pull_request", "pull_request_target", "push", "merge_group"].contains(&name.as_str()) {
-        return Err(Error::new(format!("the event `{name}` has no commits of its own")).hint(NAME_A_RANGE));
+        return Err(
+            Error::new(format!("the event `{name}` has no commits of its own")).hint(NAME_A_RANGE),
+        );
     }
     let path = required("GITHUB_EVENT_PATH")?;
     let reading = format!("read the {name} event in {path}");
     let payload: serde_json::Value =
-        serde_json::from_str(&files::read_text(Path::new(&path), limits::JSON_BYTES)?).doing(&reading)?;
-    fn part<T: DeserializeOwned>(payload: &serde_json::Value, key: &str, reading: &str) -> Result<T> {
-        T::deserialize(payload.get(key).ok_or_else(|| Error::new(format!("cannot {reading}: it has no `{key}`")))?)
-            .doing(reading)
+        serde_json::from_str(&files::read_text(Path::new(&path), limits::JSON_BYTES)?)
+            .doing(&reading)?;
+    fn part<T: DeserializeOwned>(
+        payload: &serde_json::Value,
+        key: &str,
+        reading: &str,
+    ) -> Result<T> {
+        T::deserialize(
+            payload
+                .get(key)
+                .ok_or_else(|| Error::new(format!("cannot {reading}: it has no `{key}`")))?,
+        )
+        .doing(reading)
     }
-    let default_branch = part::<Repository>(&payload, "repository", &reading).unwrap_or_default().default_branch;
+    let default_branch = part::<Repository>(&payload, "repository", &reading)
+        .unwrap_or_default()
+        .default_branch;
     let change = match name.as_str() {
         "push" => {
             let push = Pushed::deserialize(&payload).doing(&reading)?;
-            Change::Push(Update { name: push.r#ref, old: id(&push.before)?, new: id(&push.after)? })
+            Change::Push(Update {
+                name: push.r#ref,
+                old: id(&push.before)?,
+                new: id(&push.after)?,
+            })
         }
         "merge_group" => {
             let group: MergeGroup = part(&payload, "merge_group", &reading)?;
@@ -149,7 +171,13 @@ fn github() -> Result<Event> {
             })
         }
         _ => {
-            let PullRequest { number, title, body, head, base } = part(&payload, "pull_request", &reading)?;
+            let PullRequest {
+                number,
+                title,
+                body,
+                head,
+                base,
+            } = part(&payload, "pull_request", &reading)?;
             let home = |end: &End| end.repo.as_ref().and_then(|repo| repo.full_name.clone());
             Change::Request(Request {
                 label: format!("pull request #{number}"),
@@ -159,11 +187,19 @@ fn github() -> Result<Event> {
                 base_branch: base.r#ref,
                 head_branch: Some(head.r#ref),
                 head_ref: format!("refs/pull/{number}/head"),
-                pull: Some(Pull { title, body: Ok(body.unwrap_or_default()) }),
+                pull: Some(Pull {
+                    title,
+                    body: Ok(body.unwrap_or_default()),
+                }),
             })
         }
     };
-    Ok(Event { is_github: true, default_branch, is_privileged: name == "pull_request_target", change })
+    Ok(Event {
+        is_github: true,
+        default_branch,
+        is_privileged: name == "pull_request_target",
+        change,
+    })
 }
 
 fn gitlab() -> Result<Event> {
@@ -174,12 +210,16 @@ fn gitlab() -> Result<Event> {
         let of = |name: &str| variable(&format!("CI_MERGE_REQUEST_{name}"));
         let is_cut = of("DESCRIPTION_IS_TRUNCATED").is_some_and(|flag| flag == "true");
         let body = if is_cut {
-            Err(Unknown("GitLab passes on only the start of a long description"))
+            Err(Unknown(
+                "GitLab passes on only the start of a long description",
+            ))
         } else {
             Ok(of("DESCRIPTION").unwrap_or_default())
         };
         // GitLab puts this before the title of a draft, and it never lands.
-        let title = required("CI_MERGE_REQUEST_TITLE")?.trim_start_matches("Draft: ").to_owned();
+        let title = required("CI_MERGE_REQUEST_TITLE")?
+            .trim_start_matches("Draft: ")
+            .to_owned();
         Change::Request(Request {
             label: format!("merge request !{number}"),
             head: optional_id("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA")?.unwrap_or(checked_out),
@@ -191,12 +231,27 @@ fn gitlab() -> Result<Event> {
             pull: Some(Pull { title, body }),
         })
     } else if source == "push" {
-        let branch = || variable("CI_COMMIT_BRANCH").map_or_else(|| required("CI_COMMIT_REF_NAME"), Ok);
-        let name = variable("CI_COMMIT_TAG")
-            .map_or_else(|| branch().map(|name| format!("refs/heads/{name}")), |tag| Ok(format!("refs/tags/{tag}")))?;
-        Change::Push(Update { name, old: optional_id("CI_COMMIT_BEFORE_SHA")?, new: Some(checked_out) })
+        let branch =
+            || variable("CI_COMMIT_BRANCH").map_or_else(|| required("CI_COMMIT_REF_NAME"), Ok);
+        let name = variable("CI_COMMIT_TAG").map_or_else(
+            || branch().map(|name| format!("refs/heads/{name}")),
+            |tag| Ok(format!("refs/tags/{tag}")),
+        )?;
+        Change::Push(Update {
+            name,
+            old: optional_id("CI_COMMIT_BEFORE_SHA")?,
+            new: Some(checked_out),
+        })
     } else {
-        return Err(Error::new(format!("a `{source}` pipeline has no commits of its own")).hint(NAME_A_RANGE));
+        return Err(
+            Error::new(format!("a `{source}` pipeline has no commits of its own"))
+                .hint(NAME_A_RANGE),
+        );
     };
-    Ok(Event { is_github: false, default_branch: variable("CI_DEFAULT_BRANCH"), is_privileged: false, change })
+    Ok(Event {
+        is_github: false,
+        default_branch: variable("CI_DEFAULT_BRANCH"),
+        is_privileged: false,
+        change,
+    })
 }

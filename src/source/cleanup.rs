@@ -20,7 +20,11 @@ impl Cleanup {
     fn is_edited(&self, raw: &str) -> bool {
         // A user's own `GIT_EDITOR=:` looks like `-m` to a hook, but git's template gives it away.
         let marker = self.marker(raw);
-        let ends_in_comment = || raw.lines().next_back().is_some_and(|line| line.starts_with(marker));
+        let ends_in_comment = || {
+            raw.lines()
+                .next_back()
+                .is_some_and(|line| line.starts_with(marker))
+        };
         self.editor
             || (raw.lines().any(|line| line == marker)
                 && (raw.lines().any(|line| is_scissors(line, marker)) || ends_in_comment()))
@@ -37,8 +41,11 @@ impl Cleanup {
     }
 
     pub fn apply(&self, raw: &str) -> String {
-        let (marker, comment, is_edited) = (self.marker(raw), self.comment(raw), self.is_edited(raw));
-        let lines = raw.split_inclusive('\n').take_while(|line| !(is_edited && is_scissors(line, marker)));
+        let (marker, comment, is_edited) =
+            (self.marker(raw), self.comment(raw), self.is_edited(raw));
+        let lines = raw
+            .split_inclusive('\n')
+            .take_while(|line| !(is_edited && is_scissors(line, marker)));
         if self.mode.as_deref() == Some("verbatim") {
             return lines.collect();
         }
@@ -59,9 +66,20 @@ impl Cleanup {
             Some(auto) if auto.eq_ignore_ascii_case("auto") => {
                 // Git's template ends in comments, or in a diff below the scissors.
                 let scissors = raw.lines().find(|line| line.get(1..) == Some(SCISSORS));
-                let bare = || raw.lines().rfind(|line| line.len() == 1 && AUTO_MARKERS.contains(line));
-                let unused = || AUTO_MARKERS.matches(|c| !raw.lines().any(|line| line.starts_with(c))).next();
-                scissors.map(|line| &line[..1]).or_else(bare).or_else(unused).unwrap_or("#")
+                let bare = || {
+                    raw.lines()
+                        .rfind(|line| line.len() == 1 && AUTO_MARKERS.contains(line))
+                };
+                let unused = || {
+                    AUTO_MARKERS
+                        .matches(|c| !raw.lines().any(|line| line.starts_with(c)))
+                        .next()
+                };
+                scissors
+                    .map(|line| &line[..1])
+                    .or_else(bare)
+                    .or_else(unused)
+                    .unwrap_or("#")
             }
             Some(marker) if !marker.is_empty() => marker,
             _ => "#",

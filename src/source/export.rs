@@ -28,26 +28,45 @@ struct Stamp(Option<SystemTime>, u64, fs::Permissions, fs::FileType);
 
 impl From<Metadata> for Stamp {
     fn from(metadata: Metadata) -> Self {
-        Self(metadata.modified().ok(), metadata.len(), metadata.permissions(), metadata.file_type())
+        Self(
+            metadata.modified().ok(),
+            metadata.len(),
+            metadata.permissions(),
+            metadata.file_type(),
+        )
     }
 }
 
 impl Export {
     pub fn new() -> Result<Self> {
         program::catch_interrupts();
-        let root = tempfile::Builder::new().prefix("git-hygiene-").tempdir().doing("make a scratch folder")?;
-        Ok(Self { root, written: BTreeMap::new() })
+        let root = tempfile::Builder::new()
+            .prefix("git-hygiene-")
+            .tempdir()
+            .doing("make a scratch folder")?;
+        Ok(Self {
+            root,
+            written: BTreeMap::new(),
+        })
     }
 
     /// Runs the program on `tree`, which is sorted by path, and then takes away what it wrote.
-    pub fn run(&mut self, tree: &[(BString, Entry)], blob: WriteBlob, program: &Program) -> Result<Ran> {
+    pub fn run(
+        &mut self,
+        tree: &[(BString, Entry)],
+        blob: WriteBlob,
+        program: &Program,
+    ) -> Result<Ran> {
         self.bring_to(tree, blob)?;
         let mut ran = program.run_in(self.root.path())?;
         let mut intact = BTreeSet::new();
         let keep = |path: &BStr| program.keep.is_some_and(|keep| keep(path));
         self.sweep(self.root.path(), b"", &keep, &mut intact, &mut ran.touched)?;
         self.written.retain(|path, _| {
-            if !intact.contains(path) && keep(path.as_bstr()) && !ran.touched.iter().any(|(seen, _)| seen == path) {
+            if !intact.contains(path)
+                && keep(path.as_bstr())
+                && !ran.touched.iter().any(|(seen, _)| seen == path)
+            {
                 ran.touched.push((path.clone(), None));
             }
             intact.contains(path)
@@ -58,16 +77,28 @@ impl Export {
 
     fn bring_to(&mut self, tree: &[(BString, Entry)], blob: WriteBlob) -> Result<()> {
         let wanted = |path: &BString, entry: &Entry| {
-            tree.binary_search_by(|(p, _)| p.cmp(path)).is_ok_and(|i| tree[i].1 == *entry)
+            tree.binary_search_by(|(p, _)| p.cmp(path))
+                .is_ok_and(|i| tree[i].1 == *entry)
         };
-        for (path, (entry, _)) in self.written.extract_if(.., |path, (entry, _)| !wanted(path, entry)) {
+        for (path, (entry, _)) in self
+            .written
+            .extract_if(.., |path, (entry, _)| !wanted(path, entry))
+        {
             let target = self.root.path().join(path.to_path_lossy());
-            let removed =
-                if entry.mode == Mode::Submodule { fs::remove_dir(&target) } else { fs::remove_file(&target) };
+            let removed = if entry.mode == Mode::Submodule {
+                fs::remove_dir(&target)
+            } else {
+                fs::remove_file(&target)
+            };
             removed.doing(format_args!("remove {path} from the scratch folder"))?;
             // Folders that are empty now go too; the first that is not ends the loop.
-            let folders = target.ancestors().skip(1).take_while(|folder| *folder != self.root.path());
-            folders.take_while(|folder| fs::remove_dir(folder).is_ok()).for_each(drop);
+            let folders = target
+                .ancestors()
+                .skip(1)
+                .take_while(|folder| *folder != self.root.path());
+            folders
+                .take_while(|folder| fs::remove_dir(folder).is_ok())
+                .for_each(drop);
         }
         for (path, entry) in tree {
             if !self.written.contains_key(path) {
@@ -97,25 +128,40 @@ impl Export {
             #[cfg(unix)]
             std::os::unix::fs::OpenOptionsExt::mode(
                 &mut options,
-                if entry.mode == Mode::Executable { 0o755 } else { 0o644 },
+                if entry.mode == Mode::Executable {
+                    0o755
+                } else {
+                    0o644
+                },
             );
-            let mut file = options.write(true).create_new(true).open(&target).doing(&exporting)?;
+            let mut file = options
+                .write(true)
+                .create_new(true)
+                .open(&target)
+                .doing(&exporting)?;
             blob(entry.id, &mut file)?;
-            file.set_modified(SystemTime::UNIX_EPOCH + EXPORT_TIME).doing(&exporting)?;
+            file.set_modified(SystemTime::UNIX_EPOCH + EXPORT_TIME)
+                .doing(&exporting)?;
         }
         Ok(fs::symlink_metadata(&target).doing(&exporting)?.into())
     }
 
     /// Makes the folders above `path`, never passing through a symlink or out of the root.
     fn make_room(&self, path: &BStr) -> Result<PathBuf> {
-        let refuse = || Error::new(format!("cannot export {path}: the path would leave its folder"));
+        let refuse = || {
+            Error::new(format!(
+                "cannot export {path}: the path would leave its folder"
+            ))
+        };
         let mut target = self.root.path().to_owned();
         for (depth, name) in path.split_str("/").enumerate() {
             if depth > 0 && !fs::symlink_metadata(&target).is_ok_and(|metadata| metadata.is_dir()) {
                 fs::create_dir(&target).doing(format_args!("export {path}"))?;
             }
             match name.to_path_lossy().components().collect::<Vec<_>>()[..] {
-                [Component::Normal(name)] if !name.eq_ignore_ascii_case(".git") => target.push(name),
+                [Component::Normal(name)] if !name.eq_ignore_ascii_case(".git") => {
+                    target.push(name)
+                }
                 _ => return Err(refuse()),
             }
         }
@@ -133,10 +179,17 @@ impl Export {
     ) -> Result<bool> {
         const CLEANING: &str = "clean the scratch folder";
         let before = intact.len();
-        for item in fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>).doing(CLEANING)? {
+        for item in fs::read_dir(folder)
+            .and_then(Iterator::collect::<io::Result<Vec<_>>>)
+            .doing(CLEANING)?
+        {
             let path = join(prefix, item.file_name().as_encoded_bytes());
             let metadata = item.metadata().doing(CLEANING)?;
-            if self.written.get(&path).is_some_and(|(_, stamp)| *stamp == metadata.clone().into()) {
+            if self
+                .written
+                .get(&path)
+                .is_some_and(|(_, stamp)| *stamp == metadata.clone().into())
+            {
                 intact.insert(path);
             } else if !metadata.is_dir() {
                 if metadata.is_file() && keep(path.as_bstr()) {

@@ -61,11 +61,14 @@ pub fn parse(text: &str, name: &str) -> Result<Page> {
         Some('{') => {}
         Some(_) => return Err(wrong("it does not start with a JSON object")),
     }
-    let mut record: Record = serde_json::from_str(json).doing(format_args!("read {name} as Gitiles JSON"))?;
+    let mut record: Record =
+        serde_json::from_str(json).doing(format_args!("read {name} as Gitiles JSON"))?;
     let next = record.next.take();
     let records = record.log.take().unwrap_or_else(|| vec![record]);
-    let commits =
-        records.into_iter().map(|record| record.into_commit().map_err(|why| wrong(&why))).collect::<Result<_>>()?;
+    let commits = records
+        .into_iter()
+        .map(|record| record.into_commit().map_err(|why| wrong(&why)))
+        .collect::<Result<_>>()?;
     Ok(Page { commits, next })
 }
 
@@ -89,24 +92,44 @@ impl Record {
             ..Commit::default()
         };
         let changes = match self.tree_diff {
-            _ if commit.is_merge() => Err(Unknown("Gitiles JSON does not list what a merge changes")),
-            None => Err(Unknown("the page has no `tree_diff`; ask Gitiles for it with `name-status=1`")),
+            _ if commit.is_merge() => {
+                Err(Unknown("Gitiles JSON does not list what a merge changes"))
+            }
+            None => Err(Unknown(
+                "the page has no `tree_diff`; ask Gitiles for it with `name-status=1`",
+            )),
             Some(diffs) => Ok(changes(diffs)?),
         };
-        Ok(Detached::new(commit, changes, Unknown("Gitiles JSON has no sizes, content, tree or history")))
+        Ok(Detached::new(
+            commit,
+            changes,
+            Unknown("Gitiles JSON has no sizes, content, tree or history"),
+        ))
     }
 }
 
 fn changes(diffs: Vec<Diff>) -> Result<Vec<Change>, String> {
     let mut changes = Vec::new();
     for diff in diffs {
-        let entry = |mode, hex| id(hex).map(|id| Some(Entry { mode: Mode::from_bits(mode), id }));
-        let (old, new) = (entry(diff.old_mode, &diff.old_id), entry(diff.new_mode, &diff.new_id));
+        let entry = |mode, hex| {
+            id(hex).map(|id| {
+                Some(Entry {
+                    mode: Mode::from_bits(mode),
+                    id,
+                })
+            })
+        };
+        let (old, new) = (
+            entry(diff.old_mode, &diff.old_id),
+            entry(diff.new_mode, &diff.new_id),
+        );
         if matches!(diff.kind, Kind::Delete | Kind::Rename) {
             changes.push(Change::new(diff.old_path, old.clone()?, None));
         }
         match diff.kind {
-            Kind::Add | Kind::Rename | Kind::Copy => changes.push(Change::new(diff.new_path, None, new?)),
+            Kind::Add | Kind::Rename | Kind::Copy => {
+                changes.push(Change::new(diff.new_path, None, new?))
+            }
             Kind::Modify => changes.push(Change::new(diff.new_path, old?, new?)),
             Kind::Delete => {}
         }
@@ -124,5 +147,6 @@ fn changes(diffs: Vec<Diff>) -> Result<Vec<Change>, String> {
 }
 
 fn id(hex: &str) -> Result<ObjectId, String> {
-    ObjectId::from_hex(hex.as_bytes()).map_err(|_| format!("`{}` is no object id", crate::text::shorten(hex, 70)))
+    ObjectId::from_hex(hex.as_bytes())
+        .map_err(|_| format!("`{}` is no object id", crate::text::shorten(hex, 70)))
 }

@@ -103,12 +103,24 @@ pub struct Detached {
 
 impl Detached {
     pub fn new(commit: Commit, changes: Fact<Vec<Change>>, gap: Unknown) -> Self {
-        Self { commit, changes, gap, failure: None.into() }
+        Self {
+            commit,
+            changes,
+            gap,
+            failure: None.into(),
+        }
     }
 
     pub fn message(text: &str) -> Self {
         let gap = Unknown("a message alone has no files or history");
-        Self::new(Commit { message: crate::commit::Message::new(text), ..Commit::default() }, Err(gap), gap)
+        Self::new(
+            Commit {
+                message: crate::commit::Message::new(text),
+                ..Commit::default()
+            },
+            Err(gap),
+            gap,
+        )
     }
 
     pub fn take_failure(&self) -> Option<Error> {
@@ -134,6 +146,8 @@ impl Facts for Detached {
         if program.keep.is_some() {
             return Err(self.gap);
         }
-        program.run_in(".".as_ref()).map_err(|error| self.fail(error))
+        program
+            .run_in(".".as_ref())
+            .map_err(|error| self.fail(error))
     }
 }

@@ -15,8 +15,14 @@ use crate::{files, limits, text};
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// A hook's variables would point the program's own git commands at the user's repository.
-const REPOSITORY_VARIABLES: [&str; 6] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"];
+const REPOSITORY_VARIABLES: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_PREFIX",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+];
 
 pub struct Program<'a> {
     pub argv: Vec<BString>,
@@ -37,26 +43,45 @@ pub struct Ran {
 /// From here on Ctrl-C unwinds as an error, so that children are stopped and scratch folders removed.
 pub(super) fn catch_interrupts() {
     static ONCE: Once = Once::new();
-    ONCE.call_once(|| drop(ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))));
+    ONCE.call_once(|| {
+        drop(ctrlc::set_handler(|| {
+            INTERRUPTED.store(true, Ordering::Relaxed)
+        }))
+    });
 }
 
 pub(super) fn check_interrupt() -> Result<()> {
-    if INTERRUPTED.load(Ordering::Relaxed) { Err(Error::new("interrupted")) } else { Ok(()) }
+    if INTERRUPTED.load(Ordering::Relaxed) {
+        Err(Error::new("interrupted"))
+    } else {
+        Ok(())
+    }
 }
 
 impl Program<'_> {
     pub fn name(&self) -> String {
-        self.argv.iter().map(|word| text::shell_quote(&word.to_str_lossy()).into_owned()).collect::<Vec<_>>().join(" ")
+        self.argv
+            .iter()
+            .map(|word| text::shell_quote(&word.to_str_lossy()).into_owned())
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     pub fn fault(&self, what: &str, stderr: &str) -> Error {
         let error = Error::new(format!("`{}` {what}", self.name()));
         let stderr = text::redact(stderr.to_owned());
-        let lines: Vec<_> = stderr.trim_end().lines().map(|line| text::shorten(line, 500)).collect();
+        let lines: Vec<_> = stderr
+            .trim_end()
+            .lines()
+            .map(|line| text::shorten(line, 500))
+            .collect();
         if lines.is_empty() {
             return error;
         }
-        error.hint(format!("its error output:\n{}", lines[lines.len().saturating_sub(40)..].join("\n")))
+        error.hint(format!(
+            "its error output:\n{}",
+            lines[lines.len().saturating_sub(40)..].join("\n")
+        ))
     }
 
     pub(super) fn run_in(&self, folder: &Path) -> Result<Ran> {
@@ -65,18 +90,25 @@ impl Program<'_> {
         // Files, not pipes: a grandchild that keeps a pipe open would outlast the timeout.
         let scratch = || tempfile::tempfile().doing(&running);
         let (mut stdin, mut stdout, mut stderr) = (scratch()?, scratch()?, scratch()?);
-        stdin.write_all(self.stdin).and_then(|()| stdin.rewind()).doing(&running)?;
+        stdin
+            .write_all(self.stdin)
+            .and_then(|()| stdin.rewind())
+            .doing(&running)?;
         let mut words = self.argv.iter().map(|word| word.to_os_str_lossy());
         let program = words.next().unwrap_or_default();
         let is_path = Path::new(&program).components().count() > 1;
         let program = if is_path {
-            std::path::absolute(folder.join(program)).doing(&running)?.into()
+            std::path::absolute(folder.join(program))
+                .doing(&running)?
+                .into()
         } else {
             program.into_owned()
         };
         let mut command = Command::new(program);
         command.args(words).current_dir(folder).stdin(stdin);
-        command.stdout(stdout.try_clone().doing(&running)?).stderr(stderr.try_clone().doing(&running)?);
+        command
+            .stdout(stdout.try_clone().doing(&running)?)
+            .stderr(stderr.try_clone().doing(&running)?);
         for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
@@ -88,10 +120,16 @@ impl Program<'_> {
         let read = |file: &mut std::fs::File| {
             let mut bytes = Vec::new();
             let limit = limits::PROGRAM_OUTPUT_BYTES as u64;
-            file.rewind().and_then(|()| file.take(limit).read_to_end(&mut bytes)).doing(&running).map(|_| bytes)
+            file.rewind()
+                .and_then(|()| file.take(limit).read_to_end(&mut bytes))
+                .doing(&running)
+                .map(|_| bytes)
         };
-        let ran =
-            Ran { stdout: read(&mut stdout)?, stderr: read(&mut stderr)?.to_str_lossy().into(), ..Ran::default() };
+        let ran = Ran {
+            stdout: read(&mut stdout)?,
+            stderr: read(&mut stderr)?.to_str_lossy().into(),
+            ..Ran::default()
+        };
         match ended {
             Ok(status) if status.success() => Ok(ran),
             Ok(status) => Err(self.fault(&format!("failed ({status})"), &ran.stderr)),
@@ -103,7 +141,10 @@ impl Program<'_> {
         let started = Instant::now();
         loop {
             let status = child.try_wait().doing("wait for it")?;
-            if outputs.iter().any(|file| file.metadata().is_ok_and(|m| m.len() > limits::PROGRAM_OUTPUT_BYTES as u64)) {
+            if outputs.iter().any(|file| {
+                file.metadata()
+                    .is_ok_and(|m| m.len() > limits::PROGRAM_OUTPUT_BYTES as u64)
+            }) {
                 return Err(files::too_large("its output", limits::PROGRAM_OUTPUT_BYTES));
             }
             check_interrupt()?;
@@ -113,7 +154,10 @@ impl Program<'_> {
             if started.elapsed() > self.timeout {
                 return Err(Error::new(format!("it timed out after {:?}", self.timeout)));
             }
-            std::thread::sleep((started.elapsed() / 16).clamp(Duration::from_micros(100), Duration::from_millis(20)));
+            std::thread::sleep(
+                (started.elapsed() / 16)
+                    .clamp(Duration::from_micros(100), Duration::from_millis(20)),
+            );
         }
     }
 }
@@ -121,7 +165,10 @@ impl Program<'_> {
 /// Ends the child and whatever it started. Errors mean that they have ended already.
 fn stop(child: &mut Child) {
     #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);
+    let _ = rustix::process::kill_process_group(
+        rustix::process::Pid::from_child(child),
+        rustix::process::Signal::KILL,
+    );
     let _ = child.kill();
     let _ = child.wait();
 }

@@ -7,16 +7,25 @@ fn team() -> Sandbox {
     let commit = |number: usize| {
         let (author, subject) = match number {
             _ if number % 25 == 24 => ("bump[bot]", format!("bump a library (#{number})")),
-            _ => ("Ada Quill", format!("[core] Change part {number} (#{number})")),
+            _ => (
+                "Ada Quill",
+                format!("[core] Change part {number} (#{number})"),
+            ),
         };
         let folder = format!("part{}", number % 5);
         let files = match number % 2 {
             0 => vec![format!("{folder}/TARGETS"), format!("{folder}/meson.build")],
             _ => vec![format!("src/{number}.c")],
         };
-        let edits: String =
-            files.iter().map(|path| format!("M 644 inline {path}\ndata <<END\n{number}\nEND\n")).collect();
-        let image = if number == 0 { "M 644 inline docs/logo.gif\ndata 7\nGIF89a\0\n" } else { "" };
+        let edits: String = files
+            .iter()
+            .map(|path| format!("M 644 inline {path}\ndata <<END\n{number}\nEND\n"))
+            .collect();
+        let image = if number == 0 {
+            "M 644 inline docs/logo.gif\ndata 7\nGIF89a\0\n"
+        } else {
+            ""
+        };
         format!(
             "commit refs/heads/main\ncommitter {author} <team@quill.dev> {number} +0000\ndata <<END\n{subject}\nEND\n{edits}{image}"
         )
@@ -37,16 +46,33 @@ fn init_learns_what_the_team_keeps() {
     insta::assert_snapshot!(sandbox.run("git-hygiene init; echo; cat .git-hygiene.toml"));
     assert_eq!(sandbox.findings("audit"), NONE);
     sandbox.ok("commit 'Change it' part1/TARGETS");
-    assert_eq!(sandbox.findings("check HEAD"), ["pr-suffix", "subject-tag", "targets-with-meson-build part1/TARGETS"]);
+    assert_eq!(
+        sandbox.findings("check HEAD"),
+        [
+            "pr-suffix",
+            "subject-tag",
+            "targets-with-meson-build part1/TARGETS"
+        ]
+    );
 }
 
 #[test]
 fn init_never_overwrites_unasked() {
     let sandbox = Sandbox::empty();
     sandbox.ok("git init -q; git-hygiene init");
-    sandbox.run("git-hygiene init --preset llvm").exits(2).says("--force");
-    sandbox.run("git-hygiene init --preset lvm --force").exits(2).says("did you mean `llvm`");
-    assert!(sandbox.read(".git-hygiene.toml").contains("extends = [\"default\"]"));
+    sandbox
+        .run("git-hygiene init --preset llvm")
+        .exits(2)
+        .says("--force");
+    sandbox
+        .run("git-hygiene init --preset lvm --force")
+        .exits(2)
+        .says("did you mean `llvm`");
+    assert!(
+        sandbox
+            .read(".git-hygiene.toml")
+            .contains("extends = [\"default\"]")
+    );
 }
 
 /// Each message with whether the linter itself accepts it.
@@ -73,8 +99,16 @@ fn committed_with_its_defaults() {
         ("Draftsman gets a page", true),
     ];
     assert_converts("committed.toml", "", &verdicts);
-    assert_converts("committed.toml", "no_wip = false", &[("wip: add it", true), ("fixup! Add it", false)]);
-    assert_converts("committed.toml", "style = 'conventional'", &[("fix: Add it", true), ("ci: Add it", false)]);
+    assert_converts(
+        "committed.toml",
+        "no_wip = false",
+        &[("wip: add it", true), ("fixup! Add it", false)],
+    );
+    assert_converts(
+        "committed.toml",
+        "style = 'conventional'",
+        &[("fix: Add it", true), ("ci: Add it", false)],
+    );
 }
 
 #[test]
@@ -86,12 +120,21 @@ fn gitlint_with_its_defaults() {
     ];
     assert_converts(".gitlint", "[general]\n", &verdicts);
     let config = "[general]\nignore=B6\n[title-match-regex]\nregex=^ACME\n[ignore-by-title]\nregex=^Release\n";
-    assert_converts(".gitlint", config, &[("ACME-1 Add it", true), ("Add a cache", false), ("Release 1.0.", true)]);
+    assert_converts(
+        ".gitlint",
+        config,
+        &[
+            ("ACME-1 Add it", true),
+            ("Add a cache", false),
+            ("Release 1.0.", true),
+        ],
+    );
 }
 
 #[test]
 fn commitlint_with_config_conventional() {
-    let config = "extends: ['@commitlint/config-conventional']\nrules:\n  scope-enum: [2, always, [io]]\n";
+    let config =
+        "extends: ['@commitlint/config-conventional']\nrules:\n  scope-enum: [2, always, [io]]\n";
     let verdicts = [
         ("fix(io): add it", true),
         ("fix(net): add it", false),
@@ -109,11 +152,24 @@ fn no_setting_is_dropped_silently() {
         sandbox.write(name, config);
         sandbox.run(&format!("git-hygiene init --force --from {name}"))
     };
-    init(".gitlint", "[general]\nextra-path=rules.py\n").exits(0).says("extra-path");
-    init(".commitlintrc.json", r#"{"rules": {"made-up": [2, "always"]}}"#).exits(0).says("made-up");
-    init("committed.toml", "colour = true").exits(0).says("colour");
-    init("committed.toml", "\nsubject_length = 'x'").exits(2).says("committed.toml:2");
-    init("commitlint.config.js", "").exits(2).says("--print-config json");
+    init(".gitlint", "[general]\nextra-path=rules.py\n")
+        .exits(0)
+        .says("extra-path");
+    init(
+        ".commitlintrc.json",
+        r#"{"rules": {"made-up": [2, "always"]}}"#,
+    )
+    .exits(0)
+    .says("made-up");
+    init("committed.toml", "colour = true")
+        .exits(0)
+        .says("colour");
+    init("committed.toml", "\nsubject_length = 'x'")
+        .exits(2)
+        .says("committed.toml:2");
+    init("commitlint.config.js", "")
+        .exits(2)
+        .says("--print-config json");
 }
 
 #[test]

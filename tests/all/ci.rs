@@ -36,7 +36,11 @@ impl Forge {
         self.event(
             name,
             json!({ "pull_request": pull }),
-            if name == "pull_request" { "refs/pull/7/merge" } else { "main" },
+            if name == "pull_request" {
+                "refs/pull/7/merge"
+            } else {
+                "main"
+            },
         )
     }
 
@@ -56,7 +60,10 @@ impl Forge {
     #[track_caller]
     fn assert_checks(&self, start: &str, range: &str) {
         let checked = self.ci(start, "--format json").column("findings", "commit");
-        assert_eq!(checked.join("\n"), self.0.ok(&format!("git rev-list {range}")));
+        assert_eq!(
+            checked.join("\n"),
+            self.0.ok(&format!("git rev-list {range}"))
+        );
     }
 }
 
@@ -68,14 +75,23 @@ fn a_pull_request_is_its_own_commits_whatever_the_checkout() {
     for name in ["pull_request", "pull_request_target"] {
         forge.assert_checks(&forge.pull(name, "Title", None), "main..topic");
     }
-    assert_eq!(forge.0.ok("cd ~/runner; git status --short; git for-each-ref refs/heads"), "");
+    assert_eq!(
+        forge
+            .0
+            .ok("cd ~/runner; git status --short; git for-each-ref refs/heads"),
+        ""
+    );
 }
 
 #[test]
 fn without_a_fetch_it_names_the_command() {
     let forge = Forge::new(NOT_BAD);
     forge.0.ok("git switch -qc topic; commit Good");
-    forge.ci(&forge.pull("pull_request", "Title", None), "--no-fetch").exits(2).says("shallow").says("git fetch");
+    forge
+        .ci(&forge.pull("pull_request", "Title", None), "--no-fetch")
+        .exits(2)
+        .says("shallow")
+        .says("git fetch");
 }
 
 #[test]
@@ -83,7 +99,9 @@ fn a_push_is_what_it_adds() {
     let forge = Forge::new(EVERY_COMMIT);
     forge.0.ok("commit One; commit Two");
     forge.assert_checks(&forge.push("main", &forge.id("base")), "base..main");
-    forge.0.ok("git switch -qc topic; commit Three; commit Four");
+    forge
+        .0
+        .ok("git switch -qc topic; commit Three; commit Four");
     for before in ["0", "1"] {
         forge.assert_checks(&forge.push("topic", &before.repeat(40)), "main..topic");
     }
@@ -93,28 +111,61 @@ fn a_push_is_what_it_adds() {
 #[test]
 fn a_merge_queue_is_judged_at_land() {
     let forge = Forge::new("[rules.pr-suffix]");
-    forge.0.ok("git switch -qc queue; commit 'One (#2)'; commit Two; git push -q origin queue");
+    forge
+        .0
+        .ok("git switch -qc queue; commit 'One (#2)'; commit Two; git push -q origin queue");
     let group = json!({ "base_sha": forge.id("main"), "head_sha": forge.id("queue"), "base_ref": "refs/heads/main" });
-    forge.assert_checks(&forge.event("merge_group", json!({ "merge_group": group }), "queue"), "-1 queue");
+    forge.assert_checks(
+        &forge.event("merge_group", json!({ "merge_group": group }), "queue"),
+        "-1 queue",
+    );
 }
 
 #[test]
 fn a_change_cannot_relax_its_own_check() {
     let forge = Forge::new(NOT_BAD);
-    forge.0.ok("git switch -qc topic; commit Bad .git-hygiene.toml '# nothing'");
-    forge.ci(&forge.push("topic", &"0".repeat(40)), "").exits(1).says("land the policy change first");
-    forge.ci(&forge.pull("pull_request", "Title", None), "").exits(1).says("::error title=bad::");
-    assert!(forge.0.read("../summary.md").contains("1 error in 1 commit"));
+    forge
+        .0
+        .ok("git switch -qc topic; commit Bad .git-hygiene.toml '# nothing'");
+    forge
+        .ci(&forge.push("topic", &"0".repeat(40)), "")
+        .exits(1)
+        .says("land the policy change first");
+    forge
+        .ci(&forge.pull("pull_request", "Title", None), "")
+        .exits(1)
+        .says("::error title=bad::");
+    assert!(
+        forge
+            .0
+            .read("../summary.md")
+            .contains("1 error in 1 commit")
+    );
 }
 
 #[test]
 fn a_squash_is_judged_by_its_title_body_and_net_change() {
     let pairing = "[rules.file-pairing]\nchanged = 'BUILD'\nrequires = '{dir}/CMakeLists.txt'\nwaivable = true";
     let forge = Forge::new(&format!("squash-merges = true\n{NOT_BAD}{pairing}"));
-    let findings = |title, body| forge.ci(&forge.pull("pull_request", title, body), "--format json").findings();
-    forge.0.ok("git switch -qc topic; commit Bad lib/BUILD; commit Bad other");
-    assert_eq!(findings("Bad title", None), ["bad", "file-pairing lib/BUILD"]);
-    assert_eq!(findings("Good", Some("Hygiene-Waiver: file-pairing only Bazel builds it")), NONE);
+    let findings = |title, body| {
+        forge
+            .ci(&forge.pull("pull_request", title, body), "--format json")
+            .findings()
+    };
+    forge
+        .0
+        .ok("git switch -qc topic; commit Bad lib/BUILD; commit Bad other");
+    assert_eq!(
+        findings("Bad title", None),
+        ["bad", "file-pairing lib/BUILD"]
+    );
+    assert_eq!(
+        findings(
+            "Good",
+            Some("Hygiene-Waiver: file-pairing only Bazel builds it")
+        ),
+        NONE
+    );
     forge.0.ok("commit Bad lib/CMakeLists.txt");
     assert_eq!(findings("Good", None), NONE);
 }
@@ -123,21 +174,45 @@ fn a_squash_is_judged_by_its_title_body_and_net_change() {
 fn a_privileged_run_starts_no_program() {
     let forge = Forge::new("[rules.command]\nrun = ['sh', '-c', 'touch \"$HOME/ran\"']");
     forge.0.ok("git switch -qc topic; commit Good");
-    forge.ci(&forge.pull("pull_request_target", "Title", None), "--allow-commands").exits(0).says("unchecked");
+    forge
+        .ci(
+            &forge.pull("pull_request_target", "Title", None),
+            "--allow-commands",
+        )
+        .exits(0)
+        .says("unchecked");
     assert!(!forge.0.home().join("ran").exists());
-    forge.ci(&forge.pull("pull_request", "Title", None), "--allow-commands").exits(0);
+    forge
+        .ci(
+            &forge.pull("pull_request", "Title", None),
+            "--allow-commands",
+        )
+        .exits(0);
     assert!(forge.0.home().join("ran").exists());
 }
 
 #[test]
 fn other_events_and_broken_payloads_exit_2() {
     let forge = Forge::new("");
-    forge.ci(&forge.event("schedule", json!({}), "main"), "").exits(2).says("name a range");
     forge
-        .ci(&forge.event("pull_request", json!({ "pull_request": { "number": 1 } }), "main"), "")
+        .ci(&forge.event("schedule", json!({}), "main"), "")
+        .exits(2)
+        .says("name a range");
+    forge
+        .ci(
+            &forge.event(
+                "pull_request",
+                json!({ "pull_request": { "number": 1 } }),
+                "main",
+            ),
+            "",
+        )
         .exits(2)
         .says("missing field");
-    forge.ci("", "").exits(2).says("neither GitHub Actions nor GitLab CI");
+    forge
+        .ci("", "")
+        .exits(2)
+        .says("neither GitHub Actions nor GitLab CI");
 }
 
 #[test]
@@ -153,7 +228,10 @@ fn gitlab_pipelines() {
     forge.assert_checks(&format!("{start} CI_COMMIT_BRANCH=topic"), "main..topic");
     let request = "CI_MERGE_REQUEST_IID=7 CI_MERGE_REQUEST_TITLE=Title CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main";
     forge.assert_checks(
-        &format!("{start} {request} CI_MERGE_REQUEST_DIFF_BASE_SHA={}", forge.id("main")),
+        &format!(
+            "{start} {request} CI_MERGE_REQUEST_DIFF_BASE_SHA={}",
+            forge.id("main")
+        ),
         "main..topic",
     );
 }

@@ -16,33 +16,57 @@ fn served(policy: &str) -> Sandbox {
 
 #[test]
 fn clean_hooks_print_nothing() {
-    let run = hooked("").run("echo x >file; git add file; git commit -qm 'Add a file'; git push -q").exits(0);
+    let run = hooked("")
+        .run("echo x >file; git add file; git commit -qm 'Add a file'; git push -q")
+        .exits(0);
     assert_eq!(run.stdout + &run.stderr, "");
 }
 
 #[test]
 fn a_rejected_message_reopens_with_the_printed_command() {
     let sandbox = hooked(NOT_BAD);
-    let rejected = sandbox.run("echo x >lib/x; git add .; git commit -m 'Bad start' -m '#12 explains it.'").exits(1);
+    let rejected = sandbox
+        .run("echo x >lib/x; git add .; git commit -m 'Bad start' -m '#12 explains it.'")
+        .exits(1);
     let command = rejected.stderr.lines().last().unwrap().replace("'~", "~/'");
-    sandbox.ok(&format!("cd lib; GIT_EDITOR='sed -i.old s/Bad/Good/' {command}"));
-    assert_eq!(sandbox.ok("git log -1 --format=%B"), "Good start\n\n#12 explains it.");
+    sandbox.ok(&format!(
+        "cd lib; GIT_EDITOR='sed -i.old s/Bad/Good/' {command}"
+    ));
+    assert_eq!(
+        sandbox.ok("git log -1 --format=%B"),
+        "Good start\n\n#12 explains it."
+    );
 }
 
 #[test]
 fn commit_msg_sees_the_index_and_the_author_of_this_commit() {
     let sandbox = hooked("");
-    sandbox.run("elf lib/BUILD; git commit -am 'Edit'").exits(1).says("binary-files");
-    sandbox.run("git commit -m 'Edit' lib/BUILD").exits(1).says("binary-files");
-    sandbox.run("git commit --allow-empty -m 'Edit' --author 'root <root@localhost>'").exits(1).says("identity");
+    sandbox
+        .run("elf lib/BUILD; git commit -am 'Edit'")
+        .exits(1)
+        .says("binary-files");
+    sandbox
+        .run("git commit -m 'Edit' lib/BUILD")
+        .exits(1)
+        .says("binary-files");
+    sandbox
+        .run("git commit --allow-empty -m 'Edit' --author 'root <root@localhost>'")
+        .exits(1)
+        .says("identity");
     sandbox.run("git commit --allow-empty -m 'Edit'").exits(0);
 }
 
 #[test]
 fn commit_msg_handles_the_first_commit_a_merge_and_an_abort() {
     let sandbox = Sandbox::empty();
-    sandbox.run("git init -q; git-hygiene install; elf a.out; git add .; git commit -m Start").exits(1).says("a.out");
-    sandbox.run("GIT_EDITOR=true git commit").exits(1).never_says("a.out");
+    sandbox
+        .run("git init -q; git-hygiene install; elf a.out; git add .; git commit -m Start")
+        .exits(1)
+        .says("a.out");
+    sandbox
+        .run("GIT_EDITOR=true git commit")
+        .exits(1)
+        .never_says("a.out");
     let sandbox = hooked("");
     sandbox.ok("git switch -qc topic; elf old; commit Old; git switch -q main; git merge --no-ff --no-edit topic");
 }
@@ -50,7 +74,10 @@ fn commit_msg_handles_the_first_commit_a_merge_and_an_abort() {
 #[test]
 fn commit_msg_can_mend_the_message() {
     let sandbox = Sandbox::repo("[rules.subject-style]");
-    sandbox.run("git-hygiene install --fix; git commit --allow-empty -m 'Cache it.'").exits(0).says("fixed");
+    sandbox
+        .run("git-hygiene install --fix; git commit --allow-empty -m 'Cache it.'")
+        .exits(0)
+        .says("fixed");
     assert_eq!(sandbox.ok("git log -1 --format=%s"), "Cache it");
 }
 
@@ -58,9 +85,21 @@ fn commit_msg_can_mend_the_message() {
 fn every_pushed_reference_is_checked() {
     for sandbox in [hooked(NOT_BAD), served(NOT_BAD)] {
         sandbox.ok("commit Good; git branch a; commit Bad; git branch b; git tag -a v1 -m Release");
-        for references in ["a b", "v1", "'HEAD@{0 seconds ago}:refs/heads/c'", "~/origin.git b"] {
-            let remote = if references.starts_with('~') { "" } else { "origin" };
-            sandbox.run(&format!("git push {remote} {references}")).exits(1).says("error[bad]");
+        for references in [
+            "a b",
+            "v1",
+            "'HEAD@{0 seconds ago}:refs/heads/c'",
+            "~/origin.git b",
+        ] {
+            let remote = if references.starts_with('~') {
+                ""
+            } else {
+                "origin"
+            };
+            sandbox
+                .run(&format!("git push {remote} {references}"))
+                .exits(1)
+                .says("error[bad]");
         }
         sandbox.ok("git tag blob HEAD:lib/BUILD; git push -q origin a blob; git push -q origin :a");
     }
@@ -69,9 +108,11 @@ fn every_pushed_reference_is_checked() {
 #[test]
 fn a_rebased_branch_does_not_answer_for_upstream() {
     let sandbox = Sandbox::published(NOT_BAD);
-    sandbox.ok("git switch -qc topic; commit Good a; git push -q origin topic
+    sandbox.ok(
+        "git switch -qc topic; commit Good a; git push -q origin topic
         git switch -q main; commit Bad b; git push -q; git switch -q topic; git rebase -q main
-        git-hygiene install; git-hygiene -C ~/origin.git install; git push -qf origin topic");
+        git-hygiene install; git-hygiene -C ~/origin.git install; git push -qf origin topic",
+    );
 }
 
 #[test]
@@ -85,18 +126,25 @@ fn a_fork_does_not_answer_for_upstream() {
 fn a_commit_is_checked_again_when_it_reaches_main() {
     for sandbox in [hooked(""), served("")] {
         sandbox.ok("commit 'fixup! Start'; git push -q origin main:topic");
-        sandbox.run("git push origin main").exits(1).says("error[unfinished]");
+        sandbox
+            .run("git push origin main")
+            .exits(1)
+            .says("error[unfinished]");
     }
 }
 
 #[test]
 fn each_pushed_branch_is_one_squash_and_a_tag_within_it_is_none() {
-    let sandbox =
-        hooked("squash-merges = true\n[rules.file-pairing]\nchanged = 'BUILD'\nrequires = '{dir}/CMakeLists.txt'");
+    let sandbox = hooked(
+        "squash-merges = true\n[rules.file-pairing]\nchanged = 'BUILD'\nrequires = '{dir}/CMakeLists.txt'",
+    );
     sandbox.ok(
         "git switch -qc half; commit One lib/BUILD; git tag v1; git switch -qc whole; commit Two lib/CMakeLists.txt",
     );
-    sandbox.run("git push origin whole half").exits(1).says("1 error");
+    sandbox
+        .run("git push origin whole half")
+        .exits(1)
+        .says("1 error");
     sandbox.ok("git push -q origin whole v1");
 }
 
@@ -104,14 +152,24 @@ fn each_pushed_branch_is_one_squash_and_a_tag_within_it_is_none() {
 fn an_unknown_remote_tip_does_not_stop_the_check() {
     let sandbox = hooked(NOT_BAD);
     sandbox.ok("git clone -q ~/origin.git ~/other; cd ~/other; commit Theirs; git push -q");
-    sandbox.run("commit Bad; git push -f").exits(1).says("error[bad]").says("in 1 commit");
+    sandbox
+        .run("commit Bad; git push -f")
+        .exits(1)
+        .says("error[bad]")
+        .says("in 1 commit");
 }
 
 #[test]
 fn a_first_push_prints_a_since_line_that_works() {
     let sandbox = Sandbox::repo(NOT_BAD);
-    let run = sandbox.run("commit Bad; git init -q --bare ~/new.git; git-hygiene install; git push ~/new.git main");
-    let since = run.stdout.lines().find(|line| line.contains("since = ")).unwrap();
+    let run = sandbox.run(
+        "commit Bad; git init -q --bare ~/new.git; git-hygiene install; git push ~/new.git main",
+    );
+    let since = run
+        .stdout
+        .lines()
+        .find(|line| line.contains("since = "))
+        .unwrap();
     sandbox.write(".git-hygiene.toml", format!("{since}\n{NOT_BAD}"));
     sandbox.ok("git push -q ~/new.git main");
 }
@@ -128,14 +186,23 @@ fn a_hook_manager_describes_the_push_in_variables() {
 #[test]
 fn a_malformed_line_exits_2() {
     let sandbox = Sandbox::published("");
-    sandbox.run("echo nonsense | git-hygiene hook pre-push origin url").exits(2).says("malformed");
-    sandbox.run("echo a b c | git-hygiene hook pre-receive").exits(2).says("malformed");
+    sandbox
+        .run("echo nonsense | git-hygiene hook pre-push origin url")
+        .exits(2)
+        .says("malformed");
+    sandbox
+        .run("echo a b c | git-hygiene hook pre-receive")
+        .exits(2)
+        .says("malformed");
 }
 
 #[test]
 fn the_server_judges_by_its_own_policy() {
     let sandbox = served(NOT_BAD);
-    sandbox.run("commit Bad .git-hygiene.toml '# nothing'; git push").exits(1).says("land the policy change first");
+    sandbox
+        .run("commit Bad .git-hygiene.toml '# nothing'; git push")
+        .exits(1)
+        .says("land the policy change first");
     sandbox
         .run("git reset -q --hard base; commit Good .git-hygiene.toml '[rules.x]'; git push")
         .exits(1)
@@ -164,9 +231,19 @@ fn the_server_runs_no_program() {
 
 #[test]
 fn main_can_be_neither_rewritten_nor_deleted() {
-    for sandbox in [hooked("[rules.no-force-push]"), served("[rules.no-force-push]")] {
-        sandbox.ok("commit Good; git push -q origin main main:topic; git push -qf origin base:topic");
-        sandbox.run("git push -f origin base:main").exits(1).says("no-force-push");
-        sandbox.run("git push origin :main").exits(1).says("no-force-push");
+    for sandbox in [
+        hooked("[rules.no-force-push]"),
+        served("[rules.no-force-push]"),
+    ] {
+        sandbox
+            .ok("commit Good; git push -q origin main main:topic; git push -qf origin base:topic");
+        sandbox
+            .run("git push -f origin base:main")
+            .exits(1)
+            .says("no-force-push");
+        sandbox
+            .run("git push origin :main")
+            .exits(1)
+            .says("no-force-push");
     }
 }

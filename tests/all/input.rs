@@ -3,7 +3,12 @@
 use crate::sandbox::{SOURCE, Sandbox};
 
 fn as_saved(text: &str) -> [Vec<u8>; 5] {
-    let utf16 = |unit: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect();
+    let utf16 = |unit: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(unit)
+            .collect()
+    };
     [
         format!("\u{feff}{text}").into(),
         text.replace('\n', "\r\n").into(),
@@ -53,8 +58,14 @@ fn the_files_of_other_linters() {
     let files = [
         ("committed.toml", "subject_length = 61\n"),
         (".gitlint", "[title-max-length]\nline-length=61\n"),
-        (".commitlintrc.json", "{\"rules\": {\n\"header-max-length\": [2, \"always\", 61]}}\n"),
-        (".commitlintrc.yml", "rules:\n  header-max-length: [2, always, 61]\n"),
+        (
+            ".commitlintrc.json",
+            "{\"rules\": {\n\"header-max-length\": [2, \"always\", 61]}}\n",
+        ),
+        (
+            ".commitlintrc.yml",
+            "rules:\n  header-max-length: [2, always, 61]\n",
+        ),
     ];
     for (name, text) in files {
         assert_same_however_saved(
@@ -69,10 +80,17 @@ fn the_files_of_other_linters() {
 #[test]
 fn a_file_of_the_wrong_sort_is_named_for_what_it_is() {
     let sandbox = Sandbox::empty();
-    let cases: [(&[u8], &str); 4] =
-        [(b"<!DOCTYPE html>", "HTML page"), (b"", "empty"), (b"{\"commit\": ", "EOF"), (b"{\0\"\0", "UTF-16")];
+    let cases: [(&[u8], &str); 4] = [
+        (b"<!DOCTYPE html>", "HTML page"),
+        (b"", "empty"),
+        (b"{\"commit\": ", "EOF"),
+        (b"{\0\"\0", "UTF-16"),
+    ];
     for (content, cause) in cases {
-        sandbox.feed("git-hygiene check --gitiles -", content).exits(2).says(cause);
+        sandbox
+            .feed("git-hygiene check --gitiles -", content)
+            .exits(2)
+            .says(cause);
     }
 }
 
@@ -81,5 +99,9 @@ fn a_log_page_says_what_it_lacks() {
     let sandbox = Sandbox::empty();
     let commit = serde_json::json!({ "commit": "1".repeat(40), "parents": [], "message": "Start" });
     let page = serde_json::json!({ "log": [commit], "next": "2".repeat(40) }).to_string();
-    sandbox.feed("git-hygiene check --gitiles -", page.as_bytes()).exits(0).says("name-status=1").says("more pages");
+    sandbox
+        .feed("git-hygiene check --gitiles -", page.as_bytes())
+        .exits(0)
+        .says("name-status=1")
+        .says("more pages");
 }

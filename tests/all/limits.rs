@@ -11,18 +11,32 @@ fn policies() {
     let check = format!("{CAP} git-hygiene check");
     sandbox.write(".git-hygiene.toml", "# comment\n".repeat(110_000));
     sandbox.run(&check).exits(2).says("limit of 1 MiB");
-    sandbox.write(".git-hygiene.toml", "[rules.message-pattern]\nforbid = '(\\w{999}){999}'");
+    sandbox.write(
+        ".git-hygiene.toml",
+        "[rules.message-pattern]\nforbid = '(\\w{999}){999}'",
+    );
     sandbox.run(&check).exits(2).says("limit of 10 MiB");
-    sandbox.write(".git-hygiene.toml", format!("extends = {}", "[".repeat(100_000)));
+    sandbox.write(
+        ".git-hygiene.toml",
+        format!("extends = {}", "[".repeat(100_000)),
+    );
     sandbox.run(&check).exits(2).says(".git-hygiene.toml:1");
     sandbox.write(".git-hygiene.toml", "extends = '0.toml'");
-    (0..40).for_each(|depth| sandbox.write(&format!("{depth}.toml"), format!("extends = '{}.toml'", depth + 1)));
+    (0..40).for_each(|depth| {
+        sandbox.write(
+            &format!("{depth}.toml"),
+            format!("extends = '{}.toml'", depth + 1),
+        )
+    });
     sandbox.run(&check).exits(2).says("limit of 32");
 }
 
 #[test]
 fn an_endless_message() {
-    Sandbox::empty().run(&format!("{CAP} yes | git-hygiene check --message -")).exits(2).says("limit of 16 MiB");
+    Sandbox::empty()
+        .run(&format!("{CAP} yes | git-hygiene check --message -"))
+        .exits(2)
+        .says("limit of 16 MiB");
 }
 
 #[test]
@@ -32,7 +46,10 @@ fn a_few_trees_that_name_billions_of_paths() {
           tree=$(for name in $(seq 10); do printf '%s\\t%s\\n' \"$entry\" $name; done | git mktree); entry=\"40000 tree $tree\"
         done
         git-hygiene check $(git commit-tree -m Bomb $tree)";
-    Sandbox::repo("").run(&format!("{CAP} {script}")).exits(2).says("limit of 2,000,000 entries");
+    Sandbox::repo("")
+        .run(&format!("{CAP} {script}"))
+        .exits(2)
+        .says("limit of 2,000,000 entries");
 }
 
 #[test]
@@ -42,7 +59,12 @@ fn deep_folders() {
         let stream = format!(
             "commit refs/heads/deep\ncommitter Ada <ada@quill.dev> 0 +0000\ndata 1\nx\nM 644 inline {path}f\ndata 0\n"
         );
-        sandbox.feed("git fast-import --quiet; git-hygiene check deep", stream.as_bytes()).exits(code);
+        sandbox
+            .feed(
+                "git fast-import --quiet; git-hygiene check deep",
+                stream.as_bytes(),
+            )
+            .exits(code);
     }
 }
 
@@ -52,8 +74,13 @@ fn a_file_of_many_lines_answers_only_for_its_new_ones() {
     sandbox.write("long", format!("first\n{half}<<<<<<< old\n{half}"));
     sandbox.ok("commit Old");
     sandbox.write("long", format!("{half}<<<<<<< old\n{half}<<<<<<< new\n"));
-    let report = sandbox.run("commit New; git-hygiene check HEAD --format json").json();
-    assert_eq!((&report["summary"]["errors"], &report["findings"][0]["line"]), (&1.into(), &60_002.into()));
+    let report = sandbox
+        .run("commit New; git-hygiene check HEAD --format json")
+        .json();
+    assert_eq!(
+        (&report["summary"]["errors"], &report["findings"][0]["line"]),
+        (&1.into(), &60_002.into())
+    );
 }
 
 #[test]
@@ -64,7 +91,14 @@ fn a_blob_too_large_to_scan_is_judged_by_its_start_and_size() {
     sandbox.ok("git config core.compression 1; commit Large");
     for pack in ["true", "git repack -qad"] {
         let run = sandbox.run(&format!("{pack}; git-hygiene check HEAD --format json"));
-        assert_eq!(run.findings(), ["binary-files program", "file-size program", "file-size text"]);
+        assert_eq!(
+            run.findings(),
+            [
+                "binary-files program",
+                "file-size program",
+                "file-size text"
+            ]
+        );
         assert_eq!(run.column("unchecked", "rule"), ["file-content"]);
     }
 }

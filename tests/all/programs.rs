@@ -6,13 +6,18 @@ const SORTED: &str = "[rules.generated-files]\nchanged = '*.in'\noutputs = '{dir
 run = ['sort', '-o', '{dir}/{stem}.txt', '{dir}/{name}']";
 
 fn running(script: &str, seconds: u32) -> Sandbox {
-    Sandbox::repo(&format!("[rules.command]\ntimeout = {seconds}\nrun = ['sh', '-c', '''{script}''']"))
+    Sandbox::repo(&format!(
+        "[rules.command]\ntimeout = {seconds}\nrun = ['sh', '-c', '''{script}''']"
+    ))
 }
 
 #[test]
 fn nothing_runs_until_the_user_allows_it() {
     let sandbox = running("touch \"$HOME/ran\"", 600);
-    sandbox.run("git-hygiene check HEAD").exits(0).says("--allow-commands");
+    sandbox
+        .run("git-hygiene check HEAD")
+        .exits(0)
+        .says("--allow-commands");
     assert!(!sandbox.home().join("ran").exists());
     sandbox.ok("git -c hygiene.allowCommands=true hygiene check HEAD; test -e ~/ran");
 }
@@ -47,7 +52,10 @@ fn a_program_that_fails_hangs_or_babbles_exits_2_and_leaves_nothing() {
     ];
     for (script, cause) in cases {
         let sandbox = running(script, if cause == "timed out" { 1 } else { 600 });
-        sandbox.run("git-hygiene check HEAD --allow-commands").exits(2).says(cause);
+        sandbox
+            .run("git-hygiene check HEAD --allow-commands")
+            .exits(2)
+            .says(cause);
         assert_eq!(sandbox.ok("ls ~/tmp"), "");
     }
 }
@@ -55,7 +63,10 @@ fn a_program_that_fails_hangs_or_babbles_exits_2_and_leaves_nothing() {
 #[test]
 fn an_interrupt_is_no_pass_and_leaves_nothing() {
     let sandbox = running("kill -INT $PPID; sleep 600", 600);
-    sandbox.run("git-hygiene check HEAD --allow-commands").exits(2).says("interrupted");
+    sandbox
+        .run("git-hygiene check HEAD --allow-commands")
+        .exits(2)
+        .says("interrupted");
     assert_eq!(sandbox.ok("ls ~/tmp"), "");
 }
 
@@ -68,13 +79,17 @@ fn an_export_writes_nothing_outside_its_folder() {
         inner=$(printf '40000 tree %s\\t..\\n' $inner | git mktree)
         tree=$(printf '40000 tree %s\\t..\\n100644 blob %s\\tw.in\\n' $inner $blob | git mktree)
         git-hygiene check $(git commit-tree -m Climb $tree) --allow-commands";
-    sandbox.run(climbing).exits(2).says("would leave its folder");
+    sandbox
+        .run(climbing)
+        .exits(2)
+        .says("would leave its folder");
     assert_eq!(sandbox.read("../victim"), "safe");
 }
 
 #[test]
 fn the_documented_example_finds_mistakes() {
-    let sandbox = Sandbox::repo("[rules.spelling]\nkind = 'command'\nrun = ['python3', 'tools/spelling.py']");
+    let sandbox =
+        Sandbox::repo("[rules.spelling]\nkind = 'command'\nrun = ['python3', 'tools/spelling.py']");
     if sandbox.run("python3 --version").code != 0 {
         return eprintln!("skipped: there is no python3");
     }

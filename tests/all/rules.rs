@@ -10,7 +10,12 @@ fn every_documented_example_gets_its_verdict() {
     for kind in Kind::all() {
         let page = kind.description();
         let (policies, scripts) = (blocks(&page, "toml"), blocks(&page, "sh"));
-        assert_eq!((policies.len(), scripts.len()), (1, 2), "{} needs a policy and two scripts", kind.name);
+        assert_eq!(
+            (policies.len(), scripts.len()),
+            (1, 2),
+            "{} needs a policy and two scripts",
+            kind.name
+        );
         for (script, is_reported) in scripts.into_iter().zip([true, false]) {
             let sandbox = Sandbox::published("");
             if script.contains("ssh-keygen") && sandbox.run("command -v ssh-keygen").code != 0 {
@@ -25,7 +30,11 @@ fn every_documented_example_gets_its_verdict() {
                 sandbox.ok(script);
                 sandbox.run("git-hygiene check base..HEAD --policy ~/policy.toml --allow-commands")
             };
-            assert_eq!((run.code, run.stdout.contains("error[")), (is_reported.into(), is_reported), "{script}\n{run}");
+            assert_eq!(
+                (run.code, run.stdout.contains("error[")),
+                (is_reported.into(), is_reported),
+                "{script}\n{run}"
+            );
         }
     }
 }
@@ -36,7 +45,10 @@ fn assert_messages(policy: &str, reported: &[&str], accepted: &[&str]) {
     sandbox.write(".git-hygiene.toml", policy);
     for (messages, code) in [(reported, 1), (accepted, 0)] {
         for message in messages {
-            let run = sandbox.feed("git-hygiene check --message - --stage land", message.as_bytes());
+            let run = sandbox.feed(
+                "git-hygiene check --message - --stage land",
+                message.as_bytes(),
+            );
             assert_eq!(run.code, code, "{message}\n{run}");
         }
     }
@@ -78,7 +90,14 @@ fn subjects_are_measured_in_graphemes_without_the_suffix() {
     assert_messages(
         "[rules.subject-length]\nmax = 4",
         &["Cache", "Four (#x)"],
-        &["Four (#1234)", "日本語だ", "Cafe\u{301}", "Revert \"A long one\"", "fixup! A long one", "Merge branch 'a'"],
+        &[
+            "Four (#1234)",
+            "日本語だ",
+            "Cafe\u{301}",
+            "Revert \"A long one\"",
+            "fixup! A long one",
+            "Merge branch 'a'",
+        ],
     );
 }
 
@@ -87,7 +106,13 @@ fn nouns_and_caseless_scripts_are_no_fault_of_style() {
     assert_messages(
         "[rules.subject-style]\ncase = 'upper'\nimperative = true",
         &["Fixed it", "io: Adds it", "[io] add it", "Add it. (#1)"],
-        &["Settings page gets a title", "Process the queue", "Embed the font", "iOS needs it", "缓存请求头"],
+        &[
+            "Settings page gets a title",
+            "Process the queue",
+            "Embed the font",
+            "iOS needs it",
+            "缓存请求头",
+        ],
     );
 }
 
@@ -95,26 +120,45 @@ fn nouns_and_caseless_scripts_are_no_fault_of_style() {
 fn the_conventional_preset_blocks_only_what_the_specification_forbids() {
     let sandbox = Sandbox::empty();
     let check = |subject: &str| {
-        sandbox.feed("git-hygiene check --message - --policy conventional --format json", subject.as_bytes())
+        sandbox.feed(
+            "git-hygiene check --message - --policy conventional --format json",
+            subject.as_bytes(),
+        )
     };
     assert_eq!(check("fix(io)!: cache it").exits(0).findings(), NONE);
-    assert_eq!(check("release: 1.0").exits(0).findings(), ["conventional-types"]);
+    assert_eq!(
+        check("release: 1.0").exits(0).findings(),
+        ["conventional-types"]
+    );
     assert_eq!(check("Cache it").exits(1).findings(), ["conventional"]);
 }
 
 #[test]
 fn only_prose_must_be_wrapped() {
     let long = "word ".repeat(20);
-    let unwrappable =
-        [format!("> {long}"), format!("    {long}"), format!("```\n{long}\n```"), format!("Link: {long}")];
+    let unwrappable = [
+        format!("> {long}"),
+        format!("    {long}"),
+        format!("```\n{long}\n```"),
+        format!("Link: {long}"),
+    ];
     let accepted = unwrappable.map(|body| format!("Subject\n\n{body}"));
-    assert_messages("[rules.body-wrap]", &[&format!("Subject\n\n{long}")], &accepted.each_ref().map(String::as_str));
+    assert_messages(
+        "[rules.body-wrap]",
+        &[&format!("Subject\n\n{long}")],
+        &accepted.each_ref().map(String::as_str),
+    );
 }
 
 #[test]
 fn pairing_excuses_what_cannot_reach_the_partner() {
     let start = "commit Start lib/BUILD 'a\\nb\\n'";
-    let pairing = |script: &str| last("extends = 'bazel-cmake'", &format!("{start}; {script}; commit Change"));
+    let pairing = |script: &str| {
+        last(
+            "extends = 'bazel-cmake'",
+            &format!("{start}; {script}; commit Change"),
+        )
+    };
     for script in [
         "put lib/BUILD 'b\\n  a\\n\\n# note\\n'",
         "chmod +x lib/BUILD",
@@ -137,9 +181,15 @@ fn pairing_excuses_what_cannot_reach_the_partner() {
 fn every_key_of_an_entry_must_hold() {
     let policy = "[rules.binary-files]\nallow = [{ path = 'ok/*.bc', format = 'llvm-bitcode', max-size = 9 }]";
     let script = r"put ok/a.bc 'BC\0300\0336\0'; put ok/large.bc 'BC\0300\0336\0 and more'; elf ok/elf.bc; commit Add .gitattributes '* text'";
-    assert_eq!(last(policy, script), ["binary-files ok/elf.bc", "binary-files ok/large.bc"]);
     assert_eq!(
-        last(policy, &format!("{script}; git mv ok/a.bc ok/elf.bc lib; commit Move")),
+        last(policy, script),
+        ["binary-files ok/elf.bc", "binary-files ok/large.bc"]
+    );
+    assert_eq!(
+        last(
+            policy,
+            &format!("{script}; git mv ok/a.bc ok/elf.bc lib; commit Move")
+        ),
         ["binary-files lib/a.bc"]
     );
 }
@@ -149,16 +199,33 @@ fn a_blob_that_came_as_a_symlink_is_judged_when_it_becomes_a_file() {
     let stage = |mode: &str, path: &str| {
         format!("git update-index --add --cacheinfo {mode},$blob,{path}; git commit -qm Stage\n")
     };
-    let start = format!("elf ~/tool; blob=$(git hash-object -w ~/tool); {}", stage("120000", "link"));
-    assert_eq!(last("", &(start.clone() + &stage("100644", "link"))), ["binary-files link"]);
-    assert_eq!(last("", &(start + "git rm -q --cached link; " + &stage("100644", "moved"))), ["binary-files moved"]);
+    let start = format!(
+        "elf ~/tool; blob=$(git hash-object -w ~/tool); {}",
+        stage("120000", "link")
+    );
+    assert_eq!(
+        last("", &(start.clone() + &stage("100644", "link"))),
+        ["binary-files link"]
+    );
+    assert_eq!(
+        last(
+            "",
+            &(start + "git rm -q --cached link; " + &stage("100644", "moved"))
+        ),
+        ["binary-files moved"]
+    );
 }
 
 #[test]
 fn a_merge_answers_only_for_what_it_adds() {
-    let script =
-        "git switch -qc topic; elf theirs; commit Theirs; git switch -q main; git merge -q --no-ff --no-commit topic";
-    assert_eq!(last("", &format!("{script}; elf evil; commit \"Merge branch 'topic'\"")), ["binary-files evil"]);
+    let script = "git switch -qc topic; elf theirs; commit Theirs; git switch -q main; git merge -q --no-ff --no-commit topic";
+    assert_eq!(
+        last(
+            "",
+            &format!("{script}; elf evil; commit \"Merge branch 'topic'\"")
+        ),
+        ["binary-files evil"]
+    );
 }
 
 #[test]
@@ -166,34 +233,64 @@ fn conflict_markers_pass_where_they_are_the_topic() {
     let conflict = "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n";
     let sandbox = Sandbox::repo("");
     sandbox.write("real.c", conflict);
-    sandbox.write("real.md", format!("On conflicts\n\n```\ncode\n```\n{conflict}"));
+    sandbox.write(
+        "real.md",
+        format!("On conflicts\n\n```\ncode\n```\n{conflict}"),
+    );
     sandbox.write("guide.md", format!("A conflict:\n\n```\n{conflict}```\n"));
-    sandbox.write("merge.sh", format!("cat >a <<\\EOF\n{conflict}EOF\ncat >b << EOF\n{conflict}EOF\n"));
+    sandbox.write(
+        "merge.sh",
+        format!("cat >a <<\\EOF\n{conflict}EOF\ncat >b << EOF\n{conflict}EOF\n"),
+    );
     sandbox.write("merge.c", format!("int mask = 1 << BITS;\n{conflict}"));
     sandbox.write("prose.txt", "It writes\n<<<<<<< and >>>>>>> around it.\n");
     sandbox.write("testdata/input.txt", conflict);
     sandbox.ok("commit Add");
-    assert_eq!(sandbox.findings("check HEAD"), ["file-content merge.c", "file-content real.c", "file-content real.md"]);
+    assert_eq!(
+        sandbox.findings("check HEAD"),
+        [
+            "file-content merge.c",
+            "file-content real.c",
+            "file-content real.md"
+        ]
+    );
     sandbox.ok("echo more >>real.c; commit Edit");
     assert_eq!(sandbox.findings("check HEAD"), NONE);
 }
 
 #[test]
 fn paths_collide_by_case_in_any_folder() {
-    let script =
-        "git update-index --add --cacheinfo \"100644,$(git rev-parse HEAD:lib/BUILD),LIB/new\"; git commit -qm Add";
+    let script = "git update-index --add --cacheinfo \"100644,$(git rev-parse HEAD:lib/BUILD),LIB/new\"; git commit -qm Add";
     assert_eq!(last("", script), ["portable-paths LIB/new"]);
-    assert_eq!(last("", "git mv lib/BUILD lib/Build; git commit -qm Rename"), NONE);
+    assert_eq!(
+        last("", "git mv lib/BUILD lib/Build; git commit -qm Rename"),
+        NONE
+    );
 }
 
 #[test]
 fn a_submodule_may_go_back_only_if_the_message_says_so() {
     let point = |digit: &str, message: &str| {
-        format!("git update-index --add --cacheinfo 160000,{},llvm; git commit -qm '{message}'\n", digit.repeat(40))
+        format!(
+            "git update-index --add --cacheinfo 160000,{},llvm; git commit -qm '{message}'\n",
+            digit.repeat(40)
+        )
     };
     let forward = point("1", "Add LLVM") + &point("2", "Update LLVM");
-    assert_eq!(last("[rules.submodules]", &(forward.clone() + &point("1", "Update LLVM"))), ["submodules llvm"]);
-    assert_eq!(last("[rules.submodules]", &(forward + &point("1", "Roll back LLVM"))), NONE);
+    assert_eq!(
+        last(
+            "[rules.submodules]",
+            &(forward.clone() + &point("1", "Update LLVM"))
+        ),
+        ["submodules llvm"]
+    );
+    assert_eq!(
+        last(
+            "[rules.submodules]",
+            &(forward + &point("1", "Roll back LLVM"))
+        ),
+        NONE
+    );
 }
 
 #[test]

@@ -30,7 +30,12 @@ pub struct Run {
 
 impl Sandbox {
     pub fn empty() -> Self {
-        let sandbox = Self(tempfile::Builder::new().prefix("hygiene tést ").tempdir().unwrap());
+        let sandbox = Self(
+            tempfile::Builder::new()
+                .prefix("hygiene tést ")
+                .tempdir()
+                .unwrap(),
+        );
         sandbox.write("../.gitconfig", CONFIG);
         std::fs::create_dir(sandbox.home().join("tmp")).unwrap();
         sandbox
@@ -74,21 +79,37 @@ impl Sandbox {
         let mut folders = vec![Path::new(BINARY).parent().unwrap().to_owned()];
         folders.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap()));
         let mut stdin = tempfile::tempfile().unwrap();
-        stdin.write_all(input).and_then(|()| std::io::Seek::rewind(&mut stdin)).unwrap();
+        stdin
+            .write_all(input)
+            .and_then(|()| std::io::Seek::rewind(&mut stdin))
+            .unwrap();
         let output = Command::new("bash")
             .args(["-ec", &format!("{FUNCTIONS}{script}")])
             .current_dir(self.path(""))
             .env_clear()
             .env("PATH", std::env::join_paths(folders).unwrap())
-            .envs([("HOME", self.home()), ("GIT_CEILING_DIRECTORIES", self.home()), ("SOURCE", Path::new(SOURCE))])
+            .envs([
+                ("HOME", self.home()),
+                ("GIT_CEILING_DIRECTORIES", self.home()),
+                ("SOURCE", Path::new(SOURCE)),
+            ])
             .env("TMPDIR", self.home().join("tmp"))
             .envs([("GIT_CONFIG_NOSYSTEM", "1"), ("LC_ALL", "C")])
-            .envs([("GIT_AUTHOR_DATE", "1700000000 +0000"), ("GIT_COMMITTER_DATE", "1700000000 +0000")])
+            .envs([
+                ("GIT_AUTHOR_DATE", "1700000000 +0000"),
+                ("GIT_COMMITTER_DATE", "1700000000 +0000"),
+            ])
             .stdin(Stdio::from(stdin))
             .output()
             .unwrap();
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace(self.home().to_str().unwrap(), "~");
-        Run { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        let text = |bytes: &[u8]| {
+            String::from_utf8_lossy(bytes).replace(self.home().to_str().unwrap(), "~")
+        };
+        Run {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     pub fn run(&self, script: &str) -> Run {
@@ -104,7 +125,8 @@ impl Sandbox {
     /// The findings of `git-hygiene ARGUMENTS`, each as its rule and any path.
     #[track_caller]
     pub fn findings(&self, arguments: &str) -> Vec<String> {
-        self.run(&format!("git-hygiene {arguments} --format json")).findings()
+        self.run(&format!("git-hygiene {arguments} --format json"))
+            .findings()
     }
 }
 
@@ -117,13 +139,19 @@ impl Run {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no `{text}` in:\n{self}");
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no `{text}` in:\n{self}"
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, text: &str) -> Self {
-        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "`{text}` is in:\n{self}");
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "`{text}` is in:\n{self}"
+        );
         self
     }
 
@@ -136,24 +164,39 @@ impl Run {
     #[track_caller]
     pub fn column(&self, list: &str, field: &str) -> Vec<String> {
         let text = |entry: &Value| entry[field].as_str().unwrap_or_default().to_owned();
-        self.json()[list].as_array().unwrap().iter().map(text).collect()
+        self.json()[list]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(text)
+            .collect()
     }
 
     #[track_caller]
     pub fn findings(&self) -> Vec<String> {
-        let pairs = self.column("findings", "rule").into_iter().zip(self.column("findings", "path"));
-        pairs.map(|(rule, path)| format!("{rule} {path}").trim_end().to_owned()).collect()
+        let pairs = self
+            .column("findings", "rule")
+            .into_iter()
+            .zip(self.column("findings", "path"));
+        pairs
+            .map(|(rule, path)| format!("{rule} {path}").trim_end().to_owned())
+            .collect()
     }
 }
 
 impl std::fmt::Display for Run {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "exit {}\n--- stdout\n{}--- stderr\n{}", self.code, self.stdout, self.stderr)
+        write!(
+            f,
+            "exit {}\n--- stdout\n{}--- stderr\n{}",
+            self.code, self.stdout, self.stderr
+        )
     }
 }
 
 /// A policy that reports every commit that is checked, merges too.
-pub const EVERY_COMMIT: &str = "[rules.seen]\nkind = \"message-pattern\"\nforbid = '^'\ngit-messages = true\n";
+pub const EVERY_COMMIT: &str =
+    "[rules.seen]\nkind = \"message-pattern\"\nforbid = '^'\ngit-messages = true\n";
 
 /// A policy that reports subjects that start with "Bad".
 pub const NOT_BAD: &str = "[rules.bad]\nkind = \"message-pattern\"\nforbid = '^Bad'\n";

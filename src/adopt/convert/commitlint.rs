@@ -41,29 +41,56 @@ fn read(name: &str, text: &str) -> Result<Map<String, Value>> {
         Error::new(message).at(name, Excerpt::in_line(line.max(1), source, 0..source.len()))
     };
     let mut value: Value = if text.trim_start().starts_with('{') || name.ends_with(".json") {
-        serde_json::from_str(text).map_err(|error| at(error.line(), format!("invalid JSON: {error}")))?
+        serde_json::from_str(text)
+            .map_err(|error| at(error.line(), format!("invalid JSON: {error}")))?
     } else {
-        let line = |error: &serde_saphyr::Error| error.location().map_or(1, |location| location.line() as usize);
+        let line = |error: &serde_saphyr::Error| {
+            error
+                .location()
+                .map_or(1, |location| location.line() as usize)
+        };
         serde_saphyr::from_str(text).map_err(|error| {
-            at(line(&error), format!("invalid YAML: {}", error.to_string().lines().next().unwrap_or_default()))
+            at(
+                line(&error),
+                format!(
+                    "invalid YAML: {}",
+                    error.to_string().lines().next().unwrap_or_default()
+                ),
+            )
         })?
     };
-    match value.get_mut("commitlint").map(Value::take).unwrap_or(value) {
-        Value::Object(config) if config.contains_key("rules") || config.contains_key("extends") => Ok(config),
-        _ => Err(at(1, "this has neither `rules` nor `extends`, and so is no configuration of commitlint".into())
-            .hint("`--from` reads committed.toml, .gitlint, and commitlint's JSON or YAML")),
+    match value
+        .get_mut("commitlint")
+        .map(Value::take)
+        .unwrap_or(value)
+    {
+        Value::Object(config) if config.contains_key("rules") || config.contains_key("extends") => {
+            Ok(config)
+        }
+        _ => Err(at(
+            1,
+            "this has neither `rules` nor `extends`, and so is no configuration of commitlint"
+                .into(),
+        )
+        .hint("`--from` reads committed.toml, .gitlint, and commitlint's JSON or YAML")),
     }
 }
 
 fn strings(value: &Value) -> Vec<&str> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str).collect()
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
+        .iter()
+        .filter_map(Value::as_str)
+        .collect()
 }
 
 pub fn convert(name: &str, text: &str, out: &mut Conversion) -> Result<()> {
     let config = read(name, text)?;
     // Printed by commitlint, it has the rules of all that it extends.
-    let is_resolved =
-        config.contains_key("helpUrl") && config.contains_key("formatter") && config.contains_key("plugins");
+    let is_resolved = config.contains_key("helpUrl")
+        && config.contains_key("formatter")
+        && config.contains_key("plugins");
     let mut rules = Map::new();
     for (key, value) in &config {
         let is_empty = crate::rules::manual::is_unset(value);
@@ -96,14 +123,21 @@ pub fn convert(name: &str, text: &str, out: &mut Conversion) -> Result<()> {
             _ => {}
         }
     }
-    rules.extend(config.get("rules").and_then(Value::as_object).cloned().unwrap_or_default());
+    rules.extend(
+        config
+            .get("rules")
+            .and_then(Value::as_object)
+            .cloned()
+            .unwrap_or_default(),
+    );
     rules.retain(|_, setting| setting[0] != 0);
     for (rule, setting) in &rules {
         let level = [(1, Level::Warn), (2, Level::Error)]
             .into_iter()
             .find(|(number, _)| setting[0] == *number)
             .map(|(_, level)| level);
-        let Some(level) = level.filter(|_| setting[1].is_null() || setting[1] == "always" || setting[1] == "never")
+        let Some(level) = level
+            .filter(|_| setting[1].is_null() || setting[1] == "always" || setting[1] == "never")
         else {
             let start = text.find(rule.as_str()).unwrap_or(0);
             let error = Error::new(format!(
@@ -118,18 +152,28 @@ pub fn convert(name: &str, text: &str, out: &mut Conversion) -> Result<()> {
         }
     }
     if config.get("defaultIgnores") != Some(&Value::Bool(false)) {
-        out.draft.exempt(json!({ "message": IGNORED }), out.draft.ids(), "commitlint skips these");
+        out.draft.exempt(
+            json!({ "message": IGNORED }),
+            out.draft.ids(),
+            "commitlint skips these",
+        );
     }
     // commitlint goes by the message alone, and so judges a merge that has a subject of its own.
-    out.draft.rules.iter_mut().for_each(|rule| drop(rule.keys.insert("git-messages".into(), true.into())));
+    out.draft
+        .rules
+        .iter_mut()
+        .for_each(|rule| drop(rule.keys.insert("git-messages".into(), true.into())));
     Ok(())
 }
 
 /// Several of commitlint's rules are options of one `conventional` rule, where their levels agree.
 fn add(mut table: Table, out: &mut Conversion) {
-    let is_twin =
-        |rule: &&mut Table| table.kind == "conventional" && rule.kind == table.kind && rule.level == table.level;
-    let Some(twin) = out.draft.rules.iter_mut().find(is_twin) else { return drop(out.draft.add(table)) };
+    let is_twin = |rule: &&mut Table| {
+        table.kind == "conventional" && rule.kind == table.kind && rule.level == table.level
+    };
+    let Some(twin) = out.draft.rules.iter_mut().find(is_twin) else {
+        return drop(out.draft.add(table));
+    };
     if !(twin.keys.contains_key("when") && table.keys.contains_key("when")) {
         twin.keys.shift_remove("when");
         table.keys.shift_remove("when");
@@ -138,12 +182,26 @@ fn add(mut table: Table, out: &mut Conversion) {
 }
 
 /// `None` where another rule covers this one.
-fn table(rule: &str, always: bool, value: &Value, all: &Map<String, Value>) -> Result<Option<Table>, &'static str> {
+fn table(
+    rule: &str,
+    always: bool,
+    value: &Value,
+    all: &Map<String, Value>,
+) -> Result<Option<Table>, &'static str> {
     const UNKNOWN: &str = "it has no equivalent; a `message-pattern` or `command` rule may serve";
     let (field, check) = rule.split_once('-').ok_or(UNKNOWN)?;
-    let number = || value.as_u64().filter(|&number| number <= 1000).ok_or("its value is no number up to 1,000");
+    let number = || {
+        value
+            .as_u64()
+            .filter(|&number| number <= 1000)
+            .ok_or("its value is no number up to 1,000")
+    };
     let word = |default| regex::escape(value.as_str().unwrap_or(default));
-    let (verb, opposite) = if always { ("require", "forbid") } else { ("forbid", "require") };
+    let (verb, opposite) = if always {
+        ("require", "forbid")
+    } else {
+        ("forbid", "require")
+    };
     let help = format!(
         "Keep to commitlint's rule {rule}: {}{}.",
         if always { "always" } else { "never" },
@@ -171,18 +229,24 @@ fn table(rule: &str, always: bool, value: &Value, all: &Map<String, Value>) -> R
     let in_field = |verb, regex: &str| {
         let mut table = matching("subject", verb, &around(regex)?);
         let when = around(&format!("{any}+"))?;
-        table
-            .keys
-            .extend((verb == "require" && field != "header").then(|| ("when".to_owned(), json!({ "subject": when }))));
+        table.keys.extend(
+            (verb == "require" && field != "header")
+                .then(|| ("when".to_owned(), json!({ "subject": when }))),
+        );
         Ok::<_, &str>(table)
     };
     let conventional = |keys: Value| {
-        let mut table = Table::of("conventional", json!({ "exact-case": true, "blank-line": false }));
+        let mut table = Table::of(
+            "conventional",
+            json!({ "exact-case": true, "blank-line": false }),
+        );
         table.keys.extend(Table::of("", keys).keys);
         table
     };
     let covers = |other: &str| {
-        all.get(other).is_some_and(|setting| setting[0].as_u64() >= all[rule][0].as_u64() && setting[1] != "never")
+        all.get(other).is_some_and(|setting| {
+            setting[0].as_u64() >= all[rule][0].as_u64() && setting[1] != "never"
+        })
     };
     let cases = strings(value);
     Ok(Some(match (field, check, always) {
@@ -191,9 +255,14 @@ fn table(rule: &str, always: bool, value: &Value, all: &Map<String, Value>) -> R
         ("type" | "scope", "enum", true) => {
             conventional(json!({ format!("{field}s"): cases, "when": { "subject": HEADER } }))
         }
-        ("type" | "scope", "enum", false) => {
-            in_field("forbid", &cases.iter().map(|name| regex::escape(name)).collect::<Vec<_>>().join("|"))?
-        }
+        ("type" | "scope", "enum", false) => in_field(
+            "forbid",
+            &cases
+                .iter()
+                .map(|name| regex::escape(name))
+                .collect::<Vec<_>>()
+                .join("|"),
+        )?,
         ("type", "case", true)
             if covers("type-enum")
                 && cases == ["lower-case"]
@@ -221,16 +290,26 @@ fn table(rule: &str, always: bool, value: &Value, all: &Map<String, Value>) -> R
             // commitlint judges a subject only if it starts with a letter.
             in_field(
                 verb,
-                &(shapes.ok_or(UNKNOWN)?.join("|") + if always && field == "subject" { r"|\PL.*" } else { "" }),
+                &(shapes.ok_or(UNKNOWN)?.join("|")
+                    + if always && field == "subject" {
+                        r"|\PL.*"
+                    } else {
+                        ""
+                    }),
             )?
         }
-        ("header", "max-length", _) => {
-            Table::of("subject-length", json!({ "max": value.as_u64().ok_or(UNKNOWN)?, "count-suffix": true }))
+        ("header", "max-length", _) => Table::of(
+            "subject-length",
+            json!({ "max": value.as_u64().ok_or(UNKNOWN)?, "count-suffix": true }),
+        ),
+        ("body", "max-length", _) => {
+            matching("body", "forbid", &format!("(?s).{{{}}}", number()? + 1))
         }
-        ("body", "max-length", _) => matching("body", "forbid", &format!("(?s).{{{}}}", number()? + 1)),
-        ("body", "min-length", _) => {
-            Table::new(rule, "body-required", json!({ "min-length": number()?, "when": { "message": r"\n\s*\S" } }))
-        }
+        ("body", "min-length", _) => Table::new(
+            rule,
+            "body-required",
+            json!({ "min-length": number()?, "when": { "message": r"\n\s*\S" } }),
+        ),
         (_, "max-length", _) => in_field("forbid", &format!("{any}{{{},}}", number()? + 1))?,
         (_, "min-length", _) => in_field("require", &format!("{any}{{{},}}", number()?))?,
         ("footer", "max-line-length", _)
@@ -240,21 +319,32 @@ fn table(rule: &str, always: bool, value: &Value, all: &Map<String, Value>) -> R
         }
         ("footer", "max-line-length", _) => return Err("footers get the body's limit"),
         ("body", "max-line-length", _) => {
-            let footers = (!all.contains_key("footer-max-line-length")).then_some("#[0-9]|^BREAKING[ -]CHANGE");
+            let footers = (!all.contains_key("footer-max-line-length"))
+                .then_some("#[0-9]|^BREAKING[ -]CHANGE");
             Table::of(
                 "body-wrap",
                 json!({ "max": value.as_u64().ok_or("its value is no number")?, "prose-only": false, "ignore-lines": footers }),
             )
         }
-        ("subject", "full-stop", false) if word(".") == r"\." => matching("subject", "forbid", r"([^.]|[^.]\.)\.$"),
-        ("subject" | "header", "full-stop", _) => matching("subject", verb, &format!("{}$", word("."))),
-        ("body", "full-stop", _) => {
-            matching("body", verb, &format!(r"{}\z{}", word("."), if always { r"|\A\z" } else { "" }))
+        ("subject", "full-stop", false) if word(".") == r"\." => {
+            matching("subject", "forbid", r"([^.]|[^.]\.)\.$")
         }
-        ("subject", "exclamation-mark", _) => matching("subject", verb, r"^[[:word:]]*(\(.*\))?!: "),
+        ("subject" | "header", "full-stop", _) => {
+            matching("subject", verb, &format!("{}$", word(".")))
+        }
+        ("body", "full-stop", _) => matching(
+            "body",
+            verb,
+            &format!(r"{}\z{}", word("."), if always { r"|\A\z" } else { "" }),
+        ),
+        ("subject", "exclamation-mark", _) => {
+            matching("subject", verb, r"^[[:word:]]*(\(.*\))?!: ")
+        }
         ("header", "trim", _) => matching("message", "forbid", r"\A[ \t]|\A.*[ \t]$"),
         ("body", "leading-blank", true) => matching("message", "forbid", r"\A.*\n."),
-        ("footer", "leading-blank", true) => matching("message", "forbid", r".\nBREAKING[ -]CHANGE: "),
+        ("footer", "leading-blank", true) => {
+            matching("message", "forbid", r".\nBREAKING[ -]CHANGE: ")
+        }
         ("body", "empty", false) => Table::of("body-required", json!({ "count-trailers": true })),
         ("body", "empty", true) => matching("body", "forbid", "."),
         ("references", "empty", _) => matching("message", opposite, "#[0-9]+"),
@@ -268,7 +358,10 @@ fn table(rule: &str, always: bool, value: &Value, all: &Map<String, Value>) -> R
 /// A regex for text in one of commitlint's cases. Quoted parts may have any.
 fn shape(case: &str, any: &str) -> Option<String> {
     let without = |class: &str| {
-        format!(r#"([{}&&\P{{{class}}}]|`[^`]*`|"[^"]*"|'[^']*')+"#, if any == "." { r"\s\S" } else { any })
+        format!(
+            r#"([{}&&\P{{{class}}}]|`[^`]*`|"[^"]*"|'[^']*')+"#,
+            if any == "." { r"\s\S" } else { any }
+        )
     };
     Some(match case.to_lowercase().replace('-', "").as_str() {
         "lowercase" => without("Lu"),

@@ -48,34 +48,61 @@ struct Config<'a> {
 
 /// A section or a list item names a rule by its id or its name, and a second use of it after a colon.
 fn canonical(rule: &str) -> String {
-    let (rule, label) =
-        rule.split_once(':').map_or((rule, String::new()), |(rule, label)| (rule.trim(), format!(":{}", label.trim())));
-    RULES.iter().find(|(_, name)| *name == rule).map_or(rule, |(id, _)| id).to_owned() + &label
+    let (rule, label) = rule
+        .split_once(':')
+        .map_or((rule, String::new()), |(rule, label)| {
+            (rule.trim(), format!(":{}", label.trim()))
+        });
+    RULES
+        .iter()
+        .find(|(_, name)| *name == rule)
+        .map_or(rule, |(id, _)| id)
+        .to_owned()
+        + &label
 }
 
 fn list(value: &str) -> Vec<&str> {
-    value.split(',').map(str::trim).filter(|item| !item.is_empty()).collect()
+    value
+        .split(',')
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .collect()
 }
 
 impl Config<'_> {
     fn get(&self, section: &str, key: &str) -> Option<&Setting> {
-        let found = self
-            .settings
-            .iter()
-            .enumerate()
-            .filter(|(_, setting)| canonical(&setting.section) == section && setting.key == key);
-        found.inspect(|(position, _)| self.used.borrow_mut().extend([*position])).last().map(|(_, setting)| setting)
+        let found =
+            self.settings.iter().enumerate().filter(|(_, setting)| {
+                canonical(&setting.section) == section && setting.key == key
+            });
+        found
+            .inspect(|(position, _)| self.used.borrow_mut().extend([*position]))
+            .last()
+            .map(|(_, setting)| setting)
     }
 
     fn text<'s>(&'s self, section: &str, key: &str, default: &'s str) -> &'s str {
-        self.get(section, key).map_or(default, |setting| &setting.value)
+        self.get(section, key)
+            .map_or(default, |setting| &setting.value)
     }
 
-    fn parsed<T: std::str::FromStr>(&self, section: &str, key: &str, default: T, expected: &str) -> Result<T> {
-        let wrong =
-            |setting: &Setting| Error::new(format!("`{key}` must be {expected}")).at(self.file, setting.place.clone());
-        self.get(section, key)
-            .map_or(Ok(default), |setting| setting.value.to_lowercase().parse().map_err(|_| wrong(setting)))
+    fn parsed<T: std::str::FromStr>(
+        &self,
+        section: &str,
+        key: &str,
+        default: T,
+        expected: &str,
+    ) -> Result<T> {
+        let wrong = |setting: &Setting| {
+            Error::new(format!("`{key}` must be {expected}")).at(self.file, setting.place.clone())
+        };
+        self.get(section, key).map_or(Ok(default), |setting| {
+            setting
+                .value
+                .to_lowercase()
+                .parse()
+                .map_err(|_| wrong(setting))
+        })
     }
 
     fn number(&self, section: &str, key: &str, default: usize) -> Result<usize> {
@@ -89,7 +116,8 @@ impl Config<'_> {
     /// Before `regex-style-search`, the rules that ignore commits matched at the start only.
     fn search(&self, section: &str) -> Result<Option<String>> {
         let regex = self.text(section, "regex", "");
-        let is_bare = self.flag("regex-style-search", false)? || (regex.starts_with('^') && !regex.contains('|'));
+        let is_bare = self.flag("regex-style-search", false)?
+            || (regex.starts_with('^') && !regex.contains('|'));
         Ok((!regex.is_empty()).then(|| {
             if is_bare {
                 regex.to_owned()
@@ -103,11 +131,23 @@ impl Config<'_> {
 }
 
 pub fn convert(file: &str, text: &str, out: &mut Conversion) -> Result<()> {
-    let config = Config { file, settings: ini::parse(file, text)?, used: RefCell::default() };
-    let named = |key| list(config.text("general", key, "")).into_iter().map(canonical).collect::<Vec<_>>();
+    let config = Config {
+        file,
+        settings: ini::parse(file, text)?,
+        used: RefCell::default(),
+    };
+    let named = |key| {
+        list(config.text("general", key, ""))
+            .into_iter()
+            .map(canonical)
+            .collect::<Vec<_>>()
+    };
     let (ignored, contrib) = (named("ignore"), named("contrib"));
-    let seconds =
-        config.settings.iter().map(|setting| canonical(&setting.section)).filter(|section| section.contains(':'));
+    let seconds = config
+        .settings
+        .iter()
+        .map(|setting| canonical(&setting.section))
+        .filter(|section| section.contains(':'));
     let mut sections: Vec<_> = RULES
         .iter()
         .map(|(id, _)| (*id).to_owned())
@@ -115,12 +155,27 @@ pub fn convert(file: &str, text: &str, out: &mut Conversion) -> Result<()> {
         .collect();
     sections.extend(seconds.collect::<BTreeSet<_>>());
     sections.retain(|section| !ignored.contains(section));
-    for unknown in contrib.iter().filter(|id| !sections.contains(id) && !ignored.contains(id)) {
-        out.leave(&format!("contrib={unknown}"), "it has no equivalent; a `command` rule can run such a check");
+    for unknown in contrib
+        .iter()
+        .filter(|id| !sections.contains(id) && !ignored.contains(id))
+    {
+        out.leave(
+            &format!("contrib={unknown}"),
+            "it has no equivalent; a `command` rule can run such a check",
+        );
     }
     let mut skipped = Vec::new();
-    for (key, start) in [("fixup", "fixup!"), ("fixup-amend", "amend!"), ("squash", "squash!"), ("revert", "Revert")] {
-        skipped.extend(config.flag(&format!("ignore-{key}-commits"), true)?.then_some(start));
+    for (key, start) in [
+        ("fixup", "fixup!"),
+        ("fixup-amend", "amend!"),
+        ("squash", "squash!"),
+        ("revert", "Revert"),
+    ] {
+        skipped.extend(
+            config
+                .flag(&format!("ignore-{key}-commits"), true)?
+                .then_some(start),
+        );
     }
     let git_messages = !config.flag("ignore-merge-commits", true)?;
     let mut ids = Vec::new();
@@ -152,21 +207,35 @@ pub fn convert(file: &str, text: &str, out: &mut Conversion) -> Result<()> {
         else {
             continue;
         };
-        let Some(regex) = config.search(section)? else { continue };
-        let names: Vec<_> = list(config.text(section, "ignore", "all")).into_iter().map(canonical).collect();
-        let rules =
-            ids.iter().filter(|(section, _)| names == ["all"] || names.contains(section)).map(|(_, id)| id.clone());
+        let Some(regex) = config.search(section)? else {
+            continue;
+        };
+        let names: Vec<_> = list(config.text(section, "ignore", "all"))
+            .into_iter()
+            .map(canonical)
+            .collect();
+        let rules = ids
+            .iter()
+            .filter(|(section, _)| names == ["all"] || names.contains(section))
+            .map(|(_, id)| id.clone());
         let value: Option<Value> = if key.1 == "author" {
             out.wildcards(section, &regex).map(Into::into)
         } else {
             out.regex(section, &regex).map(Into::into)
         };
         value.into_iter().for_each(|value| {
-            out.draft.exempt(json!({ key.1: value }), rules.clone().collect(), "gitlint ignores these")
+            out.draft.exempt(
+                json!({ key.1: value }),
+                rules.clone().collect(),
+                "gitlint ignores these",
+            )
         });
     }
-    for (_, setting) in
-        config.settings.iter().enumerate().filter(|(position, _)| !config.used.borrow().contains(position))
+    for (_, setting) in config
+        .settings
+        .iter()
+        .enumerate()
+        .filter(|(position, _)| !config.used.borrow().contains(position))
     {
         let why = match setting.key.as_str() {
             _ if ignored.contains(&canonical(&setting.section)) => "its rule is ignored",
@@ -185,23 +254,46 @@ pub fn convert(file: &str, text: &str, out: &mut Conversion) -> Result<()> {
     Ok(())
 }
 
-fn rules(config: &Config, section: &str, all: &[String], out: &mut Conversion) -> Result<Vec<Table>> {
+fn rules(
+    config: &Config,
+    section: &str,
+    all: &[String],
+    out: &mut Conversion,
+) -> Result<Vec<Table>> {
     let id = section.split(':').next().unwrap_or(section);
-    let name = RULES.iter().find(|(known, _)| *known == id).map_or(id, |(_, name)| name.trim_start_matches("contrib-"));
+    let name = RULES
+        .iter()
+        .find(|(known, _)| *known == id)
+        .map_or(id, |(_, name)| name.trim_start_matches("contrib-"));
     let forbid = |part, regex: &str, help| Some(pattern(name, part, "forbid", regex, help));
     let mut require = |part| {
         let regex = Some(config.text(section, "regex", ""))
             .filter(|regex| !regex.is_empty())
             .and_then(|regex| out.regex(name, regex));
-        regex.map(|regex| pattern(name, part, "require", &regex, "Follow the project's format."))
+        regex.map(|regex| {
+            pattern(
+                name,
+                part,
+                "require",
+                &regex,
+                "Follow the project's format.",
+            )
+        })
     };
     let rule = match id {
         "T1" => Some(Table::of(
             "subject-length",
             json!({ "max": config.number(section, "line-length", 72)?, "count-suffix": true }),
         )),
-        "T2" => forbid("message", r"\A.*[ \t]$", "Remove the spaces after the subject."),
-        "T3" => Some(Table::of("subject-style", json!({ "part": "subject", "forbid-ending": "?:!.,;" }))),
+        "T2" => forbid(
+            "message",
+            r"\A.*[ \t]$",
+            "Remove the spaces after the subject.",
+        ),
+        "T3" => Some(Table::of(
+            "subject-style",
+            json!({ "part": "subject", "forbid-ending": "?:!.,;" }),
+        )),
         "T4" => forbid("subject", r"\t", "Use a space."),
         "T5" => {
             let words = list(config.text(section, "words", "WIP")).join("|");
@@ -209,7 +301,11 @@ fn rules(config: &Config, section: &str, all: &[String], out: &mut Conversion) -
                 .filter(|_| !words.is_empty())
                 .and_then(|regex| forbid("subject", &regex, "Leave this word out."))
         }
-        "T6" => forbid("message", r"\A[ \t]", "Remove the spaces before the subject."),
+        "T6" => forbid(
+            "message",
+            r"\A[ \t]",
+            "Remove the spaces before the subject.",
+        ),
         "T7" => require("subject"),
         "T8" => {
             let min = config.number(section, "min-length", 5)?;
@@ -227,42 +323,72 @@ fn rules(config: &Config, section: &str, all: &[String], out: &mut Conversion) -
                 .filter(|_| all.iter().any(|section| section == "I3"))
                 .and_then(|regex| out.regex("ignore-body-lines", &regex));
             if ignore.is_some() {
-                out.leave("ignore-body-lines", "it applies to the length of lines only");
+                out.leave(
+                    "ignore-body-lines",
+                    "it applies to the length of lines only",
+                );
             }
             Some(Table::of(
                 "body-wrap",
                 json!({ "max": config.number(section, "line-length", 80)?, "prose-only": false, "ignore-lines": ignore }),
             ))
         }
-        "B2" => forbid("message", r"\n.*[ \t]$", "Remove the spaces at the end of the line."),
+        "B2" => forbid(
+            "message",
+            r"\n.*[ \t]$",
+            "Remove the spaces at the end of the line.",
+        ),
         "B3" => forbid("message", r"\n.*\t", "Use spaces."),
         "B4" => forbid("message", r"\A.*\n.", "Put a blank line after the subject."),
         "B5" => {
             let keys = json!({ "min-length": config.number(section, "min-length", 20)?, "count-trailers": true, "when": { "message": r"\n\s*\S" } });
             Some(Table::new(name, "body-required", keys))
         }
-        "B6" => Some(Table::of("body-required", json!({ "count-trailers": true }))),
+        "B6" => Some(Table::of(
+            "body-required",
+            json!({ "count-trailers": true }),
+        )),
         "B7" => {
             let mention = |file: &str| {
-                let mut rule = pattern(name, "body", "require", &regex::escape(file), "Name the file in the body.");
-                rule.keys.insert("when".into(), json!({ "paths": glob_for(file.as_bytes()) }));
+                let mut rule = pattern(
+                    name,
+                    "body",
+                    "require",
+                    &regex::escape(file),
+                    "Name the file in the body.",
+                );
+                rule.keys
+                    .insert("when".into(), json!({ "paths": glob_for(file.as_bytes()) }));
                 rule
             };
-            return Ok(list(config.text(section, "files", "")).into_iter().map(mention).collect());
+            return Ok(list(config.text(section, "files", ""))
+                .into_iter()
+                .map(mention)
+                .collect());
         }
         "B8" => require("body"),
         "M1" => match config.get(section, "regex").and(config.search(section)?) {
-            Some(regex) => {
-                out.wildcards(name, &regex).map(|authors| Table::of("identity", json!({ "author": authors })))
-            }
+            Some(regex) => out
+                .wildcards(name, &regex)
+                .map(|authors| Table::of("identity", json!({ "author": authors }))),
             None => Some(Table::of("identity", json!({}))),
         },
         "CT1" => Some(Table::of(
             "conventional",
             json!({ "types": list(config.text(section, "types", TYPES)), "exact-case": true, "blank-line": false }),
         )),
-        "CC1" => Some(pattern(name, "body", "require", "(?i)^Signed-off-by", "Sign off with `git commit --signoff`.")),
-        "CC2" => forbid("subject", "^(fixup|squash|amend)!", "Fold it in with `git rebase -i --autosquash`."),
+        "CC1" => Some(pattern(
+            name,
+            "body",
+            "require",
+            "(?i)^Signed-off-by",
+            "Sign off with `git commit --signoff`.",
+        )),
+        "CC2" => forbid(
+            "subject",
+            "^(fixup|squash|amend)!",
+            "Fold it in with `git rebase -i --autosquash`.",
+        ),
         _ => None,
     };
     Ok(Vec::from_iter(rule))

@@ -20,15 +20,26 @@ impl Evidence {
     pub fn weigh(cases: &[bool], fewest: usize) -> Option<Self> {
         let [all, recent] = [cases, &cases[..cases.len().min(RECENT)]].map(|cases| {
             let (kept, of) = (cases.iter().filter(|&&kept| kept).count(), cases.len());
-            let level = if kept * 100 >= of * 98 && of >= FEWEST { Level::Error } else { Level::Warn };
+            let level = if kept * 100 >= of * 98 && of >= FEWEST {
+                Level::Error
+            } else {
+                Level::Warn
+            };
             (of >= fewest && kept * 100 >= of * 75).then_some(Self { kept, of, level })
         });
         // One that has been given up is not brought back.
-        recent.map(|recent| all.filter(|all| all.level == recent.level).unwrap_or(recent))
+        recent.map(|recent| {
+            all.filter(|all| all.level == recent.level)
+                .unwrap_or(recent)
+        })
     }
 
     /// "99% of the last 1,000 subjects".
     pub fn share(&self, noun: &str) -> String {
-        format!("{} of the last {}", text::percent(self.kept, self.of), text::count(self.of, noun))
+        format!(
+            "{} of the last {}",
+            text::percent(self.kept, self.of),
+            text::count(self.of, noun)
+        )
     }
 }

@@ -39,35 +39,63 @@ struct Sampled {
 
 impl<'a> History<'a> {
     pub fn new(repo: &'a Repo, head: ObjectId, threads: usize) -> Self {
-        Self { repo, head, threads }
+        Self {
+            repo,
+            head,
+            threads,
+        }
     }
 
     fn range(&self) -> Range {
-        Range { sample: Some(SAMPLE), ..Range::new(vec![self.head], Vec::new()) }
+        Range {
+            sample: Some(SAMPLE),
+            ..Range::new(vec![self.head], Vec::new())
+        }
     }
 
     /// What a policy would have said of these commits.
     pub fn replay(&self, draft: &Draft) -> Result<Report> {
         let policy = Policy::parse(&draft.render())?;
-        let mut report =
-            Engine::new(&policy, self.threads).check(self.repo, &[Job::new("HEAD", self.range(), Stage::Land)])?;
+        let mut report = Engine::new(&policy, self.threads)
+            .check(self.repo, &[Job::new("HEAD", self.range(), Stage::Land)])?;
         report.add_audit(&policy);
         Ok(report)
     }
 
     pub fn learn(&self) -> Result<(Draft, Report)> {
-        let scan =
-            Scan { threads: self.threads, reads_files: true, reads_content: false, speculates: true, progress: None };
-        let paths = |facts: &dyn Facts| {
-            Some(facts.changes().ok()?.into_iter().take(pairs::MOST_FILES + 1).map(|change| change.path).collect())
+        let scan = Scan {
+            threads: self.threads,
+            reads_files: true,
+            reads_content: false,
+            speculates: true,
+            progress: None,
         };
-        let (_, visited) =
-            scan.run(self.repo, &self.range(), &|commit, facts| Some((commit.clone(), paths(facts)?)))?;
+        let paths = |facts: &dyn Facts| {
+            Some(
+                facts
+                    .changes()
+                    .ok()?
+                    .into_iter()
+                    .take(pairs::MOST_FILES + 1)
+                    .map(|change| change.path)
+                    .collect(),
+            )
+        };
+        let (_, visited) = scan.run(self.repo, &self.range(), &|commit, facts| {
+            Some((commit.clone(), paths(facts)?))
+        })?;
         let sample: Vec<_> = visited
             .into_iter()
-            .map(|(at, (commit, paths))| Sampled { commit, first_parent: at.first_parent, paths })
+            .map(|(at, (commit, paths))| Sampled {
+                commit,
+                first_parent: at.first_parent,
+                paths,
+            })
             .collect();
-        let (reader, head) = (Reader::new(&self.repo.objects), self.repo.objects.commit(self.head)?);
+        let (reader, head) = (
+            Reader::new(&self.repo.objects),
+            self.repo.objects.commit(self.head)?,
+        );
         let view = reader.view(&head);
         let tree = view.files("".into()).unwrap_or_default();
         let mut present = binaries::find(&view, &tree);
@@ -98,7 +126,10 @@ impl<'a> History<'a> {
         present.extend(missed.into_iter().map(|path| (path, None)));
         whole = with_binaries(&present);
         if !large.is_empty() {
-            let allow: Vec<_> = large.iter().map(|path| crate::rules::options::glob_for(path)).collect();
+            let allow: Vec<_> = large
+                .iter()
+                .map(|path| crate::rules::options::glob_for(path))
+                .collect();
             whole.add(Table {
                 comment: "These are above the limit already.".into(),
                 ..Table::of("file-size", json!({ "allow": allow }))
@@ -106,8 +137,15 @@ impl<'a> History<'a> {
         }
         for (kind, comment) in noisy {
             match whole.rules.iter_mut().find(|rule| rule.id == kind) {
-                Some(rule) => (rule.level, rule.comment) = (Level::Warn, format!("{}\n{comment}", rule.comment)),
-                None => drop(whole.add(Table { level: Level::Warn, comment, ..Table::of(kind, json!({})) })),
+                Some(rule) => {
+                    (rule.level, rule.comment) =
+                        (Level::Warn, format!("{}\n{comment}", rule.comment))
+                }
+                None => drop(whole.add(Table {
+                    level: Level::Warn,
+                    comment,
+                    ..Table::of(kind, json!({}))
+                })),
             }
         }
         self.replay(&whole).map(|report| (whole, report))
@@ -120,14 +158,18 @@ fn still_there(report: &Report, rule: &str, tree: &Listing) -> BTreeSet<BString>
         .iter()
         .filter(|finding| finding.rule.id == rule)
         .filter_map(|finding| finding.violation.path.clone());
-    paths.filter(|path| tree.binary_search_by(|(known, _)| known.cmp(path)).is_ok()).collect()
+    paths
+        .filter(|path| tree.binary_search_by(|(known, _)| known.cmp(path)).is_ok())
+        .collect()
 }
 
 /// The rules of `default` that this project's normal work breaks. Keys and conflict markers are never normal.
 fn noisy(report: &Report) -> Vec<(&'static str, String)> {
     let rates = report.audit.iter().flat_map(|audit| &audit.rules);
-    let rates = rates
-        .filter(|rate| ["binary-files", "portable-paths", "identity", "unfinished"].contains(&rate.rule.id.as_str()));
+    let rates = rates.filter(|rate| {
+        ["binary-files", "portable-paths", "identity", "unfinished"]
+            .contains(&rate.rule.id.as_str())
+    });
     let often = rates.filter(|rate| rate.commits() >= 5 && rate.commits() * 50 > report.commits);
     often
         .map(|rate| {

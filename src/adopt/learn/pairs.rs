@@ -40,7 +40,10 @@ struct Pair<'a> {
 
 /// Names that a glob could misread are left out.
 fn name(path: &[u8]) -> Option<&str> {
-    file_name(path).to_str().ok().filter(|name| name.chars().all(|c| c.is_alphanumeric() || "._-+".contains(c)))
+    file_name(path).to_str().ok().filter(|name| {
+        name.chars()
+            .all(|c| c.is_alphanumeric() || "._-+".contains(c))
+    })
 }
 
 fn split(name: &str) -> Option<(&str, &str)> {
@@ -55,16 +58,27 @@ impl<'a> Pair<'a> {
     fn between(a: &'a BString, b: &'a BString) -> Option<impl Iterator<Item = Self>> {
         let (changed, partner) = (name(a)?, name(b).filter(|_| a != b)?);
         let is_beside = folder_of(a) == folder_of(b);
-        let by_stem = split(changed)
-            .and_then(|(stem, extension)| Some((extension, partner.strip_prefix(stem)?.strip_prefix('.')?)));
+        let by_stem = split(changed).and_then(|(stem, extension)| {
+            Some((extension, partner.strip_prefix(stem)?.strip_prefix('.')?))
+        });
         let pairs = [
-            is_beside.then_some(Self { link: Link::Sibling, changed, partner }),
+            is_beside.then_some(Self {
+                link: Link::Sibling,
+                changed,
+                partner,
+            }),
             (!is_beside && folder_of(b).is_empty() && changed != partner).then_some(Self {
                 link: Link::Root,
                 changed,
                 partner,
             }),
-            by_stem.filter(|_| is_beside).map(|(changed, partner)| Self { link: Link::Extension, changed, partner }),
+            by_stem
+                .filter(|_| is_beside)
+                .map(|(changed, partner)| Self {
+                    link: Link::Extension,
+                    changed,
+                    partner,
+                }),
         ];
         Some(pairs.into_iter().flatten())
     }
@@ -72,21 +86,32 @@ impl<'a> Pair<'a> {
     fn partner_of(&self, path: &[u8]) -> Option<BString> {
         let name = file_name(path);
         match self.link {
-            Link::Sibling => (name == self.changed).then(|| join(folder_of(path), self.partner.as_bytes())),
+            Link::Sibling => {
+                (name == self.changed).then(|| join(folder_of(path), self.partner.as_bytes()))
+            }
             Link::Root => (name == self.changed).then(|| self.partner.into()),
             Link::Extension => {
-                let stem = path.strip_suffix(self.changed.as_bytes()).filter(|stem| stem.ends_with(b"."))?;
+                let stem = path
+                    .strip_suffix(self.changed.as_bytes())
+                    .filter(|stem| stem.ends_with(b"."))?;
                 Some([stem, self.partner.as_bytes()].concat().into())
             }
         }
     }
 
-    fn weigh(&self, commits: &[&[BString]], tree: &Listing, crowded: &BTreeSet<&str>) -> Option<Evidence> {
+    fn weigh(
+        &self,
+        commits: &[&[BString]],
+        tree: &Listing,
+        crowded: &BTreeSet<&str>,
+    ) -> Option<Evidence> {
         let exists = |path: &BString| tree.binary_search_by(|(known, _)| known.cmp(path)).is_ok();
         let (mut cases, mut sources, mut places, mut others) =
             (Vec::new(), BTreeSet::new(), BTreeSet::new(), Vec::new());
         for paths in commits {
-            let pairs = paths.iter().filter_map(|path| Some((path, self.partner_of(path).filter(exists)?)));
+            let pairs = paths
+                .iter()
+                .filter_map(|path| Some((path, self.partner_of(path).filter(exists)?)));
             let (changed, partners): (Vec<_>, Vec<_>) = pairs.unzip();
             sources.extend(changed);
             if partners.is_empty() {
@@ -97,12 +122,17 @@ impl<'a> Pair<'a> {
             }
         }
         // A changelog changes with everything, and so with no file in particular.
-        let is_everywhere = others.iter().filter(|paths| paths.iter().any(|path| places.contains(path))).count() * 2
+        let is_everywhere = others
+            .iter()
+            .filter(|paths| paths.iter().any(|path| places.contains(path)))
+            .count()
+            * 2
             > others.len().max(FEWEST);
         let is_strong = |evidence: &Evidence| {
             let holds = |percent| evidence.kept * 100 >= evidence.of * percent;
             let (stem, extension) = split(self.changed).unwrap_or((self.changed, ""));
-            let is_same_sort = extension_of(self.partner) == extension && !self.partner.starts_with(stem);
+            let is_same_sort =
+                extension_of(self.partner) == extension && !self.partner.starts_with(stem);
             match (self.link, is_same_sort, sources.len() >= 3) {
                 (Link::Extension, ..) | (_, true, true) => holds(95),
                 (_, false, is_spread) if is_spread || !crowded.contains(extension) => true,
@@ -114,15 +144,32 @@ impl<'a> Pair<'a> {
     }
 
     fn rule(&self, evidence: Evidence) -> Table {
-        let Self { changed, partner, link } = *self;
+        let Self {
+            changed,
+            partner,
+            link,
+        } = *self;
         let (glob, requires, words) = match link {
-            Link::Sibling => (changed.to_owned(), format!("{{dir}}/{partner}"), format!("the {partner} beside it")),
-            Link::Root => (changed.to_owned(), format!("/{partner}"), format!("the {partner} at the root")),
-            Link::Extension => {
-                (format!("*.{changed}"), format!("{{dir}}/{{stem}}.{partner}"), format!("its .{partner}"))
-            }
+            Link::Sibling => (
+                changed.to_owned(),
+                format!("{{dir}}/{partner}"),
+                format!("the {partner} beside it"),
+            ),
+            Link::Root => (
+                changed.to_owned(),
+                format!("/{partner}"),
+                format!("the {partner} at the root"),
+            ),
+            Link::Extension => (
+                format!("*.{changed}"),
+                format!("{{dir}}/{{stem}}.{partner}"),
+                format!("its .{partner}"),
+            ),
         };
-        let comment = format!("{} that change {glob} also change {words}.", evidence.share("commit"));
+        let comment = format!(
+            "{} that change {glob} also change {words}.",
+            evidence.share("commit")
+        );
         let keys = json!({ "changed": glob, "requires": requires, "ignore-order": true, "waivable": true });
         Table {
             level: evidence.level,
@@ -133,22 +180,43 @@ impl<'a> Pair<'a> {
 }
 
 pub fn learn(sample: &[Sampled], tree: &Listing, draft: &mut Draft) {
-    let commits = sample.iter().filter(|sampled| !sampled.commit.is_merge() && sampled.paths.len() <= MOST_FILES);
+    let commits = sample
+        .iter()
+        .filter(|sampled| !sampled.commit.is_merge() && sampled.paths.len() <= MOST_FILES);
     let commits: Vec<_> = commits.map(|sampled| &sampled.paths[..]).collect();
     let mut together = BTreeMap::<Pair, usize>::new();
     for paths in &commits {
         let near = |a: &BString, b: &BString| folder_of(a) == folder_of(b) || !b.contains(&b'/');
-        let pairs = paths
-            .iter()
-            .flat_map(|a| paths.iter().filter(move |b| near(a, b)).filter_map(move |b| Pair::between(a, b)).flatten());
-        pairs.collect::<BTreeSet<_>>().into_iter().for_each(|pair| *together.entry(pair).or_default() += 1);
+        let pairs = paths.iter().flat_map(|a| {
+            paths
+                .iter()
+                .filter(move |b| near(a, b))
+                .filter_map(move |b| Pair::between(a, b))
+                .flatten()
+        });
+        pairs
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .for_each(|pair| *together.entry(pair).or_default() += 1);
     }
     let mut names = BTreeMap::<_, BTreeSet<_>>::new();
-    for name in commits.iter().copied().flatten().filter_map(|path| name(path)) {
+    for name in commits
+        .iter()
+        .copied()
+        .flatten()
+        .filter_map(|path| name(path))
+    {
         names.entry(extension_of(name)).or_default().insert(name);
     }
-    let crowded = names.into_iter().filter(|(_, names)| names.len() >= CROWD).map(|(extension, _)| extension).collect();
-    let mut frequent: Vec<_> = together.into_iter().filter(|(_, count)| count * 4 >= FEWEST * 3).collect();
+    let crowded = names
+        .into_iter()
+        .filter(|(_, names)| names.len() >= CROWD)
+        .map(|(extension, _)| extension)
+        .collect();
+    let mut frequent: Vec<_> = together
+        .into_iter()
+        .filter(|(_, count)| count * 4 >= FEWEST * 3)
+        .collect();
     frequent.sort_by_key(|(_, count)| Reverse(*count));
     let mut kept: Vec<_> = frequent
         .into_iter()

@@ -36,17 +36,28 @@ struct Keys {
 impl<'de> Deserialize<'de> for Entry {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let keys: Keys = deserializer.deserialize_any(Visitor)?;
-        if keys.blob.as_ref().is_some_and(|hex| hex.parse::<ObjectId>().is_err()) {
+        if keys
+            .blob
+            .as_ref()
+            .is_some_and(|hex| hex.parse::<ObjectId>().is_err())
+        {
             return Err(serde::de::Error::custom(
                 "`blob` takes a full object id, as `git rev-parse HEAD:PATH` prints it",
             ));
         }
-        if keys.path.is_empty() && keys.blob.is_none() && keys.format.is_empty() && keys.max_size.is_none() {
+        if keys.path.is_empty()
+            && keys.blob.is_none()
+            && keys.format.is_empty()
+            && keys.max_size.is_none()
+        {
             return Err(serde::de::Error::custom(
                 "this entry would allow every file: give it `path`, `blob`, `format` or `max-size`",
             ));
         }
-        Ok(Self { keys, used: false.into() })
+        Ok(Self {
+            keys,
+            used: false.into(),
+        })
     }
 }
 
@@ -60,7 +71,10 @@ impl<'de> serde::de::Visitor<'de> for Visitor {
     }
 
     fn visit_str<E: serde::de::Error>(self, glob: &str) -> Result<Keys, E> {
-        Ok(Keys { path: List(vec![glob.to_owned().try_into().map_err(E::custom)?]), ..Keys::default() })
+        Ok(Keys {
+            path: List(vec![glob.to_owned().try_into().map_err(E::custom)?]),
+            ..Keys::default()
+        })
     }
 
     fn visit_map<A: serde::de::MapAccess<'de>>(self, map: A) -> Result<Keys, A::Error> {
@@ -82,11 +96,17 @@ impl Entry {
     fn holds(&self, cx: &Context, path: &[u8], blob: ObjectId) -> Fact<bool> {
         let keys = &self.keys;
         let has_format = || {
-            Ok(Format::of(&cx.facts.head(blob)?)).map(|format| keys.format.iter().any(|wanted| wanted.selects(format)))
+            Ok(Format::of(&cx.facts.head(blob)?))
+                .map(|format| keys.format.iter().any(|wanted| wanted.selects(format)))
         };
         Ok((keys.path.is_empty() || keys.path.matches(path))
-            && keys.blob.as_ref().is_none_or(|hex| hex.parse().ok() == Some(blob))
-            && keys.max_size.map_or(Ok(true), |max| cx.facts.size(blob).map(|size| size <= max.0))?
+            && keys
+                .blob
+                .as_ref()
+                .is_none_or(|hex| hex.parse().ok() == Some(blob))
+            && keys.max_size.map_or(Ok(true), |max| {
+                cx.facts.size(blob).map(|size| size <= max.0)
+            })?
             && (keys.format.is_empty() || has_format()?))
     }
 
@@ -106,7 +126,11 @@ impl Allowed<'_> {
 
     fn allows(&self, cx: &Context, path: &[u8], blob: ObjectId) -> Fact<bool> {
         let mut verdict = Ok(false);
-        for entry in self.entries().rev().take_while(|entry| !entry.excludes(path)) {
+        for entry in self
+            .entries()
+            .rev()
+            .take_while(|entry| !entry.excludes(path))
+        {
             match entry.holds(cx, path, blob) {
                 Ok(true) => {
                     entry.used.store(true, Ordering::Relaxed);
@@ -134,10 +158,16 @@ impl Allowed<'_> {
 
     pub fn unused(&self) -> Vec<String> {
         let unused = self.entries().filter(|entry| {
-            !entry.used.load(Ordering::Relaxed) && !entry.keys.path.iter().any(|glob| glob.is_negated())
+            !entry.used.load(Ordering::Relaxed)
+                && !entry.keys.path.iter().any(|glob| glob.is_negated())
         });
         let describe = |Entry { keys, .. }: &Entry| match &keys.blob {
-            _ if !keys.path.is_empty() => keys.path.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+            _ if !keys.path.is_empty() => keys
+                .path
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join(", "),
             Some(blob) => blob.clone(),
             None => format!("format = {}", serde_json::json!(keys.format)),
         };
@@ -147,7 +177,14 @@ impl Allowed<'_> {
 
 /// An entry that allows this file, with room to grow.
 pub fn entry_for(path: &[u8], format: Option<Format>, size: Option<u64>) -> Attachment {
-    let format = format.map(|format| format!(", format = \"{}\"", format.name)).unwrap_or_default();
-    let size = size.map(|size| format!(", max-size = \"{}\"", Size::above(size))).unwrap_or_default();
-    Attachment::Allow(format!("{{ path = {}{format}{size}, reason = \"\" }}", text::toml_string(&glob_for(path))))
+    let format = format
+        .map(|format| format!(", format = \"{}\"", format.name))
+        .unwrap_or_default();
+    let size = size
+        .map(|size| format!(", max-size = \"{}\"", Size::above(size)))
+        .unwrap_or_default();
+    Attachment::Allow(format!(
+        "{{ path = {}{format}{size}, reason = \"\" }}",
+        text::toml_string(&glob_for(path))
+    ))
 }

@@ -2,7 +2,10 @@ use super::allow::{self, Allowed, Entry};
 use super::format::{self, Format, Selector};
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind { reads_all_content: true, ..Kind::of::<BinaryFiles>("binary-files", Scope::EachFile) };
+pub const KIND: Kind = Kind {
+    reads_all_content: true,
+    ..Kind::of::<BinaryFiles>("binary-files", Scope::EachFile)
+};
 
 /// An added or modified binary file that no entry allows.
 ///
@@ -45,17 +48,25 @@ struct BinaryFiles {
 
 impl Default for BinaryFiles {
     fn default() -> Self {
-        Self { formats: List(vec![Selector::any()]), allow: List::default(), extend_allow: List::default() }
+        Self {
+            formats: List(vec![Selector::any()]),
+            allow: List::default(),
+            extend_allow: List::default(),
+        }
     }
 }
 
 impl Rule for BinaryFiles {
     fn fault(&self) -> Option<&'static str> {
-        self.formats.is_empty().then_some("would report nothing with an empty `formats`")
+        self.formats
+            .is_empty()
+            .then_some("would report nothing with an empty `formats`")
     }
 
     fn check_file(&self, cx: &Context, change: &Change, out: &mut Out) -> Fact<()> {
-        let Some(blob) = change.new_content() else { return Ok(()) };
+        let Some(blob) = change.new_content() else {
+            return Ok(());
+        };
         let is_cleared = || Allowed(&self.allow, &self.extend_allow).clears(cx, change, blob);
         let (format, size) = match cx.facts.head(blob) {
             Ok(head) if format::is_binary(&head) => (Format::of(&head), Some(cx.facts.size(blob)?)),
@@ -82,9 +93,17 @@ impl Rule for BinaryFiles {
             "utf-16-text" => "git takes UTF-16 for binary: save the file as UTF-8",
             _ => "take it out of the commit, and build or download it instead",
         };
-        let violation = Violation::new(format!("binary file {how} ({}, {about})", format.name), help);
+        let violation = Violation::new(
+            format!("binary file {how} ({}, {about})", format.name),
+            help,
+        );
         let entry = allow::entry_for(&change.path, size.map(|_| format), size);
-        out.push(violation.in_file(&change.path).remedy(Remedy::Remove).attach(entry));
+        out.push(
+            violation
+                .in_file(&change.path)
+                .remedy(Remedy::Remove)
+                .attach(entry),
+        );
         Ok(())
     }
 

@@ -6,7 +6,10 @@ use crate::commit::{Entry, file_name};
 use crate::rules::prelude::*;
 use crate::text::Excerpt;
 
-pub const KIND: Kind = Kind { reads_all_content: true, ..Kind::of::<FileContent>("file-content", Scope::EachFile) };
+pub const KIND: Kind = Kind {
+    reads_all_content: true,
+    ..Kind::of::<FileContent>("file-content", Scope::EachFile)
+};
 
 /// An added line with a conflict marker, a private key, or text that the policy forbids.
 ///
@@ -41,7 +44,10 @@ struct FileContent {
 
 impl Default for FileContent {
     fn default() -> Self {
-        Self { forbid: List::default(), checks: List(vec![Scan::ConflictMarkers, Scan::PrivateKeys, Scan::Bidi]) }
+        Self {
+            forbid: List::default(),
+            checks: List(vec![Scan::ConflictMarkers, Scan::PrivateKeys, Scan::Bidi]),
+        }
     }
 }
 
@@ -54,11 +60,22 @@ impl Rule for FileContent {
     }
 
     fn check_file(&self, cx: &Context, change: &Change, out: &mut Out) -> Fact<()> {
-        let Some(blob) = change.new_content().filter(|_| !cx.is_move(change)) else { return Ok(()) };
-        let Some(text) = text_of(cx, blob)? else { return Ok(()) };
+        let Some(blob) = change.new_content().filter(|_| !cx.is_move(change)) else {
+            return Ok(());
+        };
+        let Some(text) = text_of(cx, blob)? else {
+            return Ok(());
+        };
         let mut lines = None;
-        let scans = self.checks.iter().map(|&scan| (Err(scan), scan.find(&change.path, &text)));
-        for (check, spans) in scans.chain(self.forbid.iter().map(|pattern| (Ok(pattern), matches(pattern, &text)))) {
+        let scans = self
+            .checks
+            .iter()
+            .map(|&scan| (Err(scan), scan.find(&change.path, &text)));
+        for (check, spans) in scans.chain(
+            self.forbid
+                .iter()
+                .map(|pattern| (Ok(pattern), matches(pattern, &text))),
+        ) {
             if spans.is_empty() {
                 continue;
             }
@@ -66,21 +83,36 @@ impl Rule for FileContent {
                 Some(lines) => lines,
                 None => lines.insert(Lines::new(cx, change, &text)?),
             };
-            let mut fresh: Vec<_> = spans.into_iter().filter(|span| lines.is_added(span)).collect();
+            let mut fresh: Vec<_> = spans
+                .into_iter()
+                .filter(|span| lines.is_added(span))
+                .collect();
             fresh.dedup_by_key(|span| lines.index(span.start));
-            let most = if check.err() == Some(Scan::Crlf) { 1 } else { MOST_PER_FILE };
+            let most = if check.err() == Some(Scan::Crlf) {
+                1
+            } else {
+                MOST_PER_FILE
+            };
             for (nth, span) in fresh.iter().take(most).enumerate() {
                 let (mut what, help) = match check {
-                    Ok(pattern) => {
-                        (format!("the line matches the forbidden `{pattern}`"), "take the matching text out")
-                    }
+                    Ok(pattern) => (
+                        format!("the line matches the forbidden `{pattern}`"),
+                        "take the matching text out",
+                    ),
                     Err(scan) => (scan.words().0.to_owned(), scan.words().1),
                 };
                 if nth + 1 == most && fresh.len() > most {
                     what += &format!(" (and {} more)", text::number(fresh.len() - most));
                 }
-                let (line, excerpt) = (Some(lines.index(span.start) + 1), lines.excerpt(&text, span));
-                out.push(Violation { line, excerpt, ..Violation::new(what, help).in_file(&change.path) });
+                let (line, excerpt) = (
+                    Some(lines.index(span.start) + 1),
+                    lines.excerpt(&text, span),
+                );
+                out.push(Violation {
+                    line,
+                    excerpt,
+                    ..Violation::new(what, help).in_file(&change.path)
+                });
             }
         }
         Ok(())
@@ -96,7 +128,11 @@ fn matches(pattern: &Pattern, text: &[u8]) -> Vec<Range<usize>> {
     let find = |line: &[u8]| {
         let start = line.as_ptr() as usize - text.as_ptr() as usize;
         let names_end = pattern.as_str().contains("\\r") || pattern.as_str().contains("\\n");
-        let found = pattern.find(if names_end { line } else { line.lines().next().unwrap_or_default() })?;
+        let found = pattern.find(if names_end {
+            line
+        } else {
+            line.lines().next().unwrap_or_default()
+        })?;
         Some(start + found.start()..start + found.end())
     };
     text.lines_with_terminator().filter_map(find).collect()
@@ -111,18 +147,33 @@ struct Lines {
 
 impl Lines {
     fn new(cx: &Context, change: &Change, text: &[u8]) -> Fact<Self> {
-        let starts: Vec<_> = [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|end| end + 1)).collect();
+        let starts: Vec<_> = [0]
+            .into_iter()
+            .chain(memchr::memchr_iter(b'\n', text).map(|end| end + 1))
+            .collect();
         let mut added = vec![true; starts.len()];
         // A file that was moved and edited keeps its name, and its old lines are not new.
-        let is_source = |other: &&Change| other.is_deleted() && file_name(&other.path) == file_name(&change.path);
-        let source =
-            if change.is_added() && cx.all_changes()?.len() < 10_000 { cx.changes()?.find(is_source) } else { None };
+        let is_source = |other: &&Change| {
+            other.is_deleted() && file_name(&other.path) == file_name(&change.path)
+        };
+        let source = if change.is_added() && cx.all_changes()?.len() < 10_000 {
+            cx.changes()?.find(is_source)
+        } else {
+            None
+        };
         for blob in source.unwrap_or(change).olds().filter_map(Entry::file) {
             if let Some(old) = text_of(cx, blob)? {
-                added.iter_mut().zip(added_lines(&old, text)).for_each(|(added, now)| *added &= now);
+                added
+                    .iter_mut()
+                    .zip(added_lines(&old, text))
+                    .for_each(|(added, now)| *added &= now);
             }
         }
-        Ok(Self { starts, added, is_secret: text::mentions_private_key(text) })
+        Ok(Self {
+            starts,
+            added,
+            is_secret: text::mentions_private_key(text),
+        })
     }
 
     fn index(&self, offset: usize) -> usize {
@@ -130,13 +181,25 @@ impl Lines {
     }
 
     fn is_added(&self, span: &Range<usize>) -> bool {
-        self.added[self.index(span.start)..=self.index(span.end.saturating_sub(1).max(span.start))].contains(&true)
+        self.added[self.index(span.start)..=self.index(span.end.saturating_sub(1).max(span.start))]
+            .contains(&true)
     }
 
     fn excerpt(&self, text: &[u8], span: &Range<usize>) -> Option<Excerpt> {
         let index = self.index(span.start);
-        let line = text[self.starts[index]..].lines().next().filter(|_| !self.is_secret)?;
-        let offset = |at: usize| line[..line.len().min(at - self.starts[index])].to_str_lossy().len();
-        Some(Excerpt::in_line(index + 1, &line.to_str_lossy(), offset(span.start)..offset(span.end)))
+        let line = text[self.starts[index]..]
+            .lines()
+            .next()
+            .filter(|_| !self.is_secret)?;
+        let offset = |at: usize| {
+            line[..line.len().min(at - self.starts[index])]
+                .to_str_lossy()
+                .len()
+        };
+        Some(Excerpt::in_line(
+            index + 1,
+            &line.to_str_lossy(),
+            offset(span.start)..offset(span.end),
+        ))
     }
 }

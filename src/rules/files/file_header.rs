@@ -35,7 +35,10 @@ struct FileHeader {
 
 impl Default for FileHeader {
     fn default() -> Self {
-        Self { require: List::default(), lines: 20 }
+        Self {
+            require: List::default(),
+            lines: 20,
+        }
     }
 }
 
@@ -45,14 +48,25 @@ impl Rule for FileHeader {
     }
 
     fn check_file(&self, cx: &Context, change: &Change, out: &mut Out) -> Fact<()> {
-        let Some(blob) = change.new_content().filter(|_| change.is_added() && !cx.is_move(change)) else {
+        let Some(blob) = change
+            .new_content()
+            .filter(|_| change.is_added() && !cx.is_move(change))
+        else {
             return Ok(());
         };
-        let Some(text) = text_of(cx, blob)?.filter(|text| !text.trim_ascii().is_empty()) else { return Ok(()) };
+        let Some(text) = text_of(cx, blob)?.filter(|text| !text.trim_ascii().is_empty()) else {
+            return Ok(());
+        };
         let first = bstr::join("\n", text.lines().take(self.lines).chain([&b""[..]]));
         if let Some(pattern) = self.require.iter().find(|pattern| !pattern.matches(&first)) {
-            let what = format!("the first {} do not match `{pattern}`", text::count(self.lines, "line"));
-            out.push(Violation::new(what, "copy the header from a neighbouring file").in_file(&change.path));
+            let what = format!(
+                "the first {} do not match `{pattern}`",
+                text::count(self.lines, "line")
+            );
+            out.push(
+                Violation::new(what, "copy the header from a neighbouring file")
+                    .in_file(&change.path),
+            );
         }
         Ok(())
     }

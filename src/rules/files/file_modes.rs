@@ -38,19 +38,36 @@ impl Default for FileModes {
 }
 
 const WINDOWS_SCRIPTS: [&str; 3] = [".bat", ".cmd", ".ps1"];
-const TEMPLATES: [&str; 8] = [".in", ".tpl", ".tmpl", ".template", ".j2", ".sample", ".example", ".txt"];
+const TEMPLATES: [&str; 8] = [
+    ".in",
+    ".tpl",
+    ".tmpl",
+    ".template",
+    ".j2",
+    ".sample",
+    ".example",
+    ".txt",
+];
 
 impl Rule for FileModes {
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
         each(cx.admitted()?, |change| {
             let Some(new) = change.new else { return Ok(()) };
             let path = &change.path;
-            let ends_in = |endings: &[&str]| endings.iter().any(|ending| path.ends_with_str(ending));
-            let chmod =
-                |sign| format!("run `git update-index --chmod={sign}x -- {}`", text::shell_quote(&path.to_str_lossy()));
+            let ends_in =
+                |endings: &[&str]| endings.iter().any(|ending| path.ends_with_str(ending));
+            let chmod = |sign| {
+                format!(
+                    "run `git update-index --chmod={sign}x -- {}`",
+                    text::shell_quote(&path.to_str_lossy())
+                )
+            };
             let is_bare = |entry: Entry| {
                 Ok(entry.mode == Mode::Executable
-                    && cx.facts.head(entry.id).map(|head| !is_binary(&head) && !head.starts_with(b"#!"))?)
+                    && cx
+                        .facts
+                        .head(entry.id)
+                        .map(|head| !is_binary(&head) && !head.starts_with(b"#!"))?)
             };
             let was_bare = || {
                 change
@@ -59,28 +76,37 @@ impl Rule for FileModes {
                     .try_fold(false, |was, old| Ok(was || is_bare(old)?))
             };
             let (what, help): (String, String) = match new.mode {
-                Mode::Executable if !ends_in(&WINDOWS_SCRIPTS) && is_bare(new)? && !was_bare()? => (
-                    "the file is executable, and has no shebang".into(),
-                    format!("start it with `#!`, or {}", chmod('-')),
-                ),
+                Mode::Executable if !ends_in(&WINDOWS_SCRIPTS) && is_bare(new)? && !was_bare()? => {
+                    (
+                        "the file is executable, and has no shebang".into(),
+                        format!("start it with `#!`, or {}", chmod('-')),
+                    )
+                }
                 Mode::File
                     if change.is_added()
                         && !cx.is_move(change)
                         && !ends_in(&TEMPLATES)
                         && is_script(&cx.facts.head(new.id)?) =>
                 {
-                    ("the script has a shebang, and is not executable".into(), chmod('+'))
+                    (
+                        "the script has a shebang, and is not executable".into(),
+                        chmod('+'),
+                    )
                 }
-                Mode::Symlink if !self.symlinks => {
-                    ("the policy allows no symlinks".into(), "store a copy of the file".into())
-                }
+                Mode::Symlink if !self.symlinks => (
+                    "the policy allows no symlinks".into(),
+                    "store a copy of the file".into(),
+                ),
                 Mode::Symlink if leaves_tree(path, &cx.facts.head(new.id)?) => {
                     let target = cx.facts.head(new.id)?;
                     let what = format!(
                         "the symlink points out of the tree, to `{}`",
                         text::shorten(&target.to_str_lossy(), 200)
                     );
-                    (text::redact(what), "point it at a relative path inside the repository".into())
+                    (
+                        text::redact(what),
+                        "point it at a relative path inside the repository".into(),
+                    )
                 }
                 _ => return Ok(()),
             };
@@ -92,7 +118,8 @@ impl Rule for FileModes {
 
 /// Rust's `#![attribute]` is no shebang.
 fn is_script(head: &[u8]) -> bool {
-    head.strip_prefix(b"#!").is_some_and(|rest| rest.trim_start_with(|c| c == ' ').starts_with(b"/"))
+    head.strip_prefix(b"#!")
+        .is_some_and(|rest| rest.trim_start_with(|c| c == ' ').starts_with(b"/"))
 }
 
 fn leaves_tree(path: &[u8], target: &[u8]) -> bool {
@@ -103,5 +130,9 @@ fn leaves_tree(path: &[u8], target: &[u8]) -> bool {
         _ => Some(depth + 1),
     };
     let is_absolute = matches!(target, [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..]);
-    is_absolute || target.split_str("/").try_fold(path.find_iter("/").count(), step).is_none()
+    is_absolute
+        || target
+            .split_str("/")
+            .try_fold(path.find_iter("/").count(), step)
+            .is_none()
 }

@@ -60,13 +60,21 @@ struct FilePairing {
 impl Default for FilePairing {
     fn default() -> Self {
         let (changed, requires, ignore_lines) = Default::default();
-        Self { changed, requires, if_exists: true, partner_matches: None, ignore_lines, ignore_order: false }
+        Self {
+            changed,
+            requires,
+            if_exists: true,
+            partner_matches: None,
+            ignore_lines,
+            ignore_order: false,
+        }
     }
 }
 
 impl Rule for FilePairing {
     fn fault(&self) -> Option<&'static str> {
-        (self.changed.is_empty() || self.requires.is_empty()).then_some("needs `changed` and `requires`")
+        (self.changed.is_empty() || self.requires.is_empty())
+            .then_some("needs `changed` and `requires`")
     }
 
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
@@ -76,23 +84,49 @@ impl Rule for FilePairing {
         let all = cx.all_changes()?;
         let changed = Index::new(all, |change| &change.path);
         let sides = LazyCell::new(|| all.iter().filter_map(lone_side).collect::<FxHashSet<_>>());
-        let (mut moved_too, listing, mark) = (FxHashMap::default(), &OnceCell::new(), self.partner_matches.as_ref());
-        let mut partners = Partners { cx, mark, known: FxHashMap::default(), listing, index: OnceCell::new() };
-        for change in cx.changes()?.filter(|change| self.changed.matches(&change.path)) {
-            let globs: Vec<_> = self.requires.iter().map(|template| template.expand(&change.path)).collect();
+        let (mut moved_too, listing, mark) = (
+            FxHashMap::default(),
+            &OnceCell::new(),
+            self.partner_matches.as_ref(),
+        );
+        let mut partners = Partners {
+            cx,
+            mark,
+            known: FxHashMap::default(),
+            listing,
+            index: OnceCell::new(),
+        };
+        for change in cx
+            .changes()?
+            .filter(|change| self.changed.matches(&change.path))
+        {
+            let globs: Vec<_> = self
+                .requires
+                .iter()
+                .map(|template| template.expand(&change.path))
+                .collect();
             let mut has_changed = |glob: &Glob| {
-                *moved_too
-                    .entry(glob.to_string())
-                    .or_insert_with(|| changed.matching(glob).any(|partner| !partner.is_mode_only()))
+                *moved_too.entry(glob.to_string()).or_insert_with(|| {
+                    changed
+                        .matching(glob)
+                        .any(|partner| !partner.is_mode_only())
+                })
             };
-            let is_renamed =
-                || lone_side(change).is_some_and(|(folder, id, is_new)| sides.contains(&(folder, id, !is_new)));
+            let is_renamed = || {
+                lone_side(change)
+                    .is_some_and(|(folder, id, is_new)| sides.contains(&(folder, id, !is_new)))
+            };
             if globs.iter().any(&mut has_changed) || is_renamed() {
                 continue;
             }
             let partner = partners.find(&globs);
-            let needs_none = matches!(partner, Ok(None)) && (self.if_exists || self.partner_matches.is_some());
-            let is_idle = if needs_none { continue } else { self.says_nothing(cx, change) };
+            let needs_none =
+                matches!(partner, Ok(None)) && (self.if_exists || self.partner_matches.is_some());
+            let is_idle = if needs_none {
+                continue;
+            } else {
+                self.says_nothing(cx, change)
+            };
             if is_idle != Ok(true) {
                 out.push(self.violation(change, &globs, partner, is_idle.is_err()));
             }
@@ -103,7 +137,10 @@ impl Rule for FilePairing {
 
 /// The folder and blob of an addition or a deletion, and which of the two it is.
 fn lone_side(change: &Change) -> Option<(&BStr, crate::commit::ObjectId, bool)> {
-    change.old.xor(change.new).map(|entry| (folder_of(&change.path), entry.id, change.is_added()))
+    change
+        .old
+        .xor(change.new)
+        .map(|entry| (folder_of(&change.path), entry.id, change.is_added()))
 }
 
 /// Finds partners in one commit's tree, each once.
@@ -118,7 +155,11 @@ struct Partners<'a> {
 impl Partners<'_> {
     fn find(&mut self, globs: &[Glob]) -> Fact<Option<BString>> {
         for glob in globs {
-            let found = self.known.get(&glob.to_string()).cloned().unwrap_or_else(|| self.search(glob));
+            let found = self
+                .known
+                .get(&glob.to_string())
+                .cloned()
+                .unwrap_or_else(|| self.search(glob));
             self.known.insert(glob.to_string(), found.clone());
             if found != Ok(None) {
                 return found;
@@ -131,15 +172,30 @@ impl Partners<'_> {
         let accepts = |entry: Entry| match (self.mark, entry.file()) {
             (None, _) => Ok(true),
             (Some(_), None) => Ok(false),
-            (Some(mark), Some(blob)) => Ok(text_of(self.cx, blob)?.is_some_and(|text| mark.matches(&*text))),
+            (Some(mark), Some(blob)) => {
+                Ok(text_of(self.cx, blob)?.is_some_and(|text| mark.matches(&*text)))
+            }
         };
         // A search reads the tree once for each changed file, so after the first few one listing serves all.
         if self.known.len() < if glob.literal().is_some() { 1000 } else { 3 } {
             return find_in_tree(self.cx, glob, &accepts);
         }
-        let files = self.listing.get_or_init(|| self.cx.facts.files("".into())).as_ref().map_err(|unknown| *unknown)?;
-        let mut found = self.index.get_or_init(|| Index::new(files, |(path, _)| path)).matching(glob);
-        found.find_map(|(path, entry)| accepts(*entry).map(|is| is.then(|| path.clone())).transpose()).transpose()
+        let files = self
+            .listing
+            .get_or_init(|| self.cx.facts.files("".into()))
+            .as_ref()
+            .map_err(|unknown| *unknown)?;
+        let mut found = self
+            .index
+            .get_or_init(|| Index::new(files, |(path, _)| path))
+            .matching(glob);
+        found
+            .find_map(|(path, entry)| {
+                accepts(*entry)
+                    .map(|is| is.then(|| path.clone()))
+                    .transpose()
+            })
+            .transpose()
     }
 }
 
@@ -150,16 +206,31 @@ impl FilePairing {
             Some(entry) if entry.mode == Mode::Submodule => Ok(None),
             Some(entry) => text_of(cx, entry.id),
         };
-        let (Some(old), Some(new)) = (read(change.old)?, read(change.new)?) else { return Ok(false) };
+        let (Some(old), Some(new)) = (read(change.old)?, read(change.new)?) else {
+            return Ok(false);
+        };
         Ok(self.telling_lines(&old) == self.telling_lines(&new))
     }
 
     fn telling_lines<'a>(&self, text: &'a [u8]) -> Vec<&'a [u8]> {
         let tells = |line: &&[u8]| {
-            !line.trim_ascii().is_empty() && !self.ignore_lines.iter().any(|pattern| pattern.matches(line))
+            !line.trim_ascii().is_empty()
+                && !self
+                    .ignore_lines
+                    .iter()
+                    .any(|pattern| pattern.matches(line))
         };
-        let mut lines: Vec<_> =
-            text.lines().filter(tells).map(|line| if self.ignore_order { line.trim_ascii() } else { line }).collect();
+        let mut lines: Vec<_> = text
+            .lines()
+            .filter(tells)
+            .map(|line| {
+                if self.ignore_order {
+                    line.trim_ascii()
+                } else {
+                    line
+                }
+            })
+            .collect();
         if self.ignore_order {
             lines.sort_unstable();
         }
@@ -175,17 +246,33 @@ impl FilePairing {
     ) -> Violation {
         let wanted = match (&partner, globs) {
             (Ok(Some(path)), [glob]) if glob.literal().is_some() => format!("`{path}`"),
-            _ => text::code_list(globs.iter().map(|glob| glob.to_string().trim_start_matches('/').to_owned()))
-                .replace("`, `", "` or `"),
+            _ => text::code_list(
+                globs
+                    .iter()
+                    .map(|glob| glob.to_string().trim_start_matches('/').to_owned()),
+            )
+            .replace("`, `", "` or `"),
         };
         let doubts = [
-            (partner.is_err() && self.partner_matches.is_some(), "that the partner matches `partner-matches`"),
-            (partner.is_err() && self.partner_matches.is_none() && self.if_exists, "that the partner exists"),
+            (
+                partner.is_err() && self.partner_matches.is_some(),
+                "that the partner matches `partner-matches`",
+            ),
+            (
+                partner.is_err() && self.partner_matches.is_none() && self.if_exists,
+                "that the partner exists",
+            ),
             (edit_is_unknown, "which lines changed"),
         ];
-        let doubts: Vec<_> = doubts.into_iter().filter_map(|(holds, doubt)| holds.then_some(doubt)).collect();
-        let doubts =
-            if doubts.is_empty() { String::new() } else { format!(" (could not confirm {})", doubts.join(", or ")) };
+        let doubts: Vec<_> = doubts
+            .into_iter()
+            .filter_map(|(holds, doubt)| holds.then_some(doubt))
+            .collect();
+        let doubts = if doubts.is_empty() {
+            String::new()
+        } else {
+            format!(" (could not confirm {})", doubts.join(", or "))
+        };
         let how = if change.is_added() {
             "was added"
         } else if change.is_deleted() {

@@ -39,13 +39,19 @@ struct FileSize {
 
 impl Default for FileSize {
     fn default() -> Self {
-        Self { max: Size(5 << 20), allow: List::default(), extend_allow: List::default() }
+        Self {
+            max: Size(5 << 20),
+            allow: List::default(),
+            extend_allow: List::default(),
+        }
     }
 }
 
 impl Rule for FileSize {
     fn check_file(&self, cx: &Context, change: &Change, out: &mut Out) -> Fact<()> {
-        let Some(blob) = change.new_content() else { return Ok(()) };
+        let Some(blob) = change.new_content() else {
+            return Ok(());
+        };
         let size = cx.facts.size(blob);
         if size.is_ok_and(|size| size <= self.max.0)
             || Allowed(&self.allow, &self.extend_allow).clears(cx, change, blob)?
@@ -54,16 +60,21 @@ impl Rule for FileSize {
         }
         let size = size?;
         let (has, limit) = (text::size(size), text::size(self.max.0));
-        let has = if has == limit { text::count(size as usize, "byte") } else { has };
+        let has = if has == limit {
+            text::count(size as usize, "byte")
+        } else {
+            has
+        };
         let violation = Violation::new(
             format!("the file has {has}, and the limit is {limit}"),
             "take it out of the commit, or store it with Git LFS",
         );
-        out.push(violation.in_file(&change.path).remedy(Remedy::Remove).attach(allow::entry_for(
-            &change.path,
-            None,
-            Some(size),
-        )));
+        out.push(
+            violation
+                .in_file(&change.path)
+                .remedy(Remedy::Remove)
+                .attach(allow::entry_for(&change.path, None, Some(size))),
+        );
         Ok(())
     }
 

@@ -37,8 +37,10 @@ impl Rule for ForbiddenPaths {
     fn check_file(&self, _: &Context, change: &Change, out: &mut Out) -> Fact<()> {
         let deciding = self.paths.iter().rfind(|glob| glob.matches(&change.path));
         if let Some(glob) = deciding.filter(|glob| !glob.is_negated() && !change.is_deleted()) {
-            let violation =
-                Violation::new(format!("the path matches the forbidden `{glob}`"), "take it out of the commit");
+            let violation = Violation::new(
+                format!("the path matches the forbidden `{glob}`"),
+                "take it out of the commit",
+            );
             out.push(violation.in_file(&change.path).remedy(Remedy::Remove));
         }
         Ok(())

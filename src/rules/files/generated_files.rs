@@ -8,8 +8,10 @@ use crate::rules::options::{Argument, Glob, Template, Timeout};
 use crate::rules::prelude::*;
 use crate::source::program::Program;
 
-pub const KIND: Kind =
-    Kind { runs_programs: true, ..Kind::of::<GeneratedFiles>("generated-files", Scope::NetChange).from(Stage::Push) };
+pub const KIND: Kind = Kind {
+    runs_programs: true,
+    ..Kind::of::<GeneratedFiles>("generated-files", Scope::NetChange).from(Stage::Push)
+};
 
 /// A generated file that differs from what its generator writes.
 ///
@@ -61,11 +63,18 @@ impl Rule for GeneratedFiles {
         let mut runs: BTreeMap<Vec<BString>, Vec<Glob>> = BTreeMap::new();
         for source in self.sources(cx)? {
             let argv = self.run.iter().map(|word| word.expand(&source)).collect();
-            runs.entry(argv).or_default().extend(self.outputs.iter().map(|output| output.expand(&source)));
+            runs.entry(argv)
+                .or_default()
+                .extend(self.outputs.iter().map(|output| output.expand(&source)));
         }
         for (argv, outputs) in runs {
             let keep = |path: &BStr| outputs.iter().any(|output| output.matches(path));
-            let program = Program { argv, stdin: &[], timeout: self.timeout.0, keep: Some(&keep) };
+            let program = Program {
+                argv,
+                stdin: &[],
+                timeout: self.timeout.0,
+                keep: Some(&keep),
+            };
             for (path, written) in cx.facts.run(&program)?.touched {
                 let stored = cx
                     .facts
@@ -73,7 +82,8 @@ impl Rule for GeneratedFiles {
                     .and_then(Entry::file)
                     .map(|blob| cx.facts.content(blob))
                     .transpose()?;
-                let (stored, written) = (stored.as_ref().map(|bytes| &bytes[..]), written.as_deref());
+                let (stored, written) =
+                    (stored.as_ref().map(|bytes| &bytes[..]), written.as_deref());
                 if stored != written {
                     out.push(stale(path.as_bstr(), stored, written, &program.name()));
                 }
@@ -87,7 +97,11 @@ impl GeneratedFiles {
     /// The sources that changed, and those of the outputs that changed.
     fn sources(&self, cx: &Context) -> Fact<BTreeSet<BString>> {
         let is_per_file = self.run.iter().any(Argument::varies);
-        let widest: Vec<_> = self.outputs.iter().map(|output| (output, output.widest())).collect();
+        let widest: Vec<_> = self
+            .outputs
+            .iter()
+            .map(|output| (output, output.widest()))
+            .collect();
         let mut sources = BTreeSet::new();
         for change in cx.changes()? {
             // A generator cannot run on a source that is gone.
@@ -104,7 +118,11 @@ impl GeneratedFiles {
                         && cx.filter.admits(source)
                         && output.expand(source).matches(&change.path)
                 };
-                sources.extend(candidates(cx, output, change.path.as_bstr())?.into_iter().filter(yields));
+                sources.extend(
+                    candidates(cx, output, change.path.as_bstr())?
+                        .into_iter()
+                        .filter(yields),
+                );
             }
         }
         Ok(sources)
@@ -114,12 +132,17 @@ impl GeneratedFiles {
 /// The files that might be an output's source: below `{dir}`, only those in the folders above it.
 fn candidates(cx: &Context, template: &Template, output: &BStr) -> Fact<Vec<BString>> {
     if !template.is_near() {
-        return Ok(cx.facts.files("".into())?.iter().map(|(path, _)| path.clone()).collect());
+        return Ok(cx
+            .facts
+            .files("".into())?
+            .iter()
+            .map(|(path, _)| path.clone())
+            .collect());
     }
     let mut files = Vec::new();
-    for folder in
-        std::iter::successors(Some(folder_of(output)), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
-    {
+    for folder in std::iter::successors(Some(folder_of(output)), |folder| {
+        (!folder.is_empty()).then(|| folder_of(folder))
+    }) {
         files.extend(
             cx.facts
                 .names(folder)?
@@ -139,10 +162,15 @@ fn stale(path: &BStr, stored: Option<&[u8]>, written: Option<&[u8]>, command: &s
     };
     let violation = Violation::new(what, format!("run `{command}`")).in_file(path);
     let [old, new] = [stored, written].map(Option::unwrap_or_default);
-    if [old, new].iter().any(|bytes| is_binary(bytes) || text::mentions_private_key(bytes)) {
+    if [old, new]
+        .iter()
+        .any(|bytes| is_binary(bytes) || text::mentions_private_key(bytes))
+    {
         return violation;
     }
-    let side = |letter, content: Option<_>| content.map_or("/dev/null".to_owned(), |_| format!("{letter}/{path}"));
+    let side = |letter, content: Option<_>| {
+        content.map_or("/dev/null".to_owned(), |_| format!("{letter}/{path}"))
+    };
     violation.attach(Attachment::Patch(format!(
         "--- {}\n+++ {}\n{}",
         side('a', stored),

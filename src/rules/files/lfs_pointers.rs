@@ -48,12 +48,21 @@ struct Attributes<'a> {
 
 impl<'a> Attributes<'a> {
     fn read(&mut self, cx: &Context, folder: &BStr) -> Fact<Filters> {
-        let file = cx.facts.entry(join(folder, b".gitattributes").as_bstr())?.and_then(Entry::file);
-        let text = file.map(|blob| text_of(cx, blob)).transpose()?.flatten().unwrap_or_default();
+        let file = cx
+            .facts
+            .entry(join(folder, b".gitattributes").as_bstr())?
+            .and_then(Entry::file);
+        let text = file
+            .map(|blob| text_of(cx, blob))
+            .transpose()?
+            .flatten()
+            .unwrap_or_default();
         let mut filters = Vec::new();
         for (kind, assignments, _) in gix_attributes::parse(&text).flatten() {
-            let decide = |assignment: gix_attributes::AssignmentRef| match (assignment.name.as_str(), assignment.state)
-            {
+            let decide = |assignment: gix_attributes::AssignmentRef| match (
+                assignment.name.as_str(),
+                assignment.state,
+            ) {
                 ("filter", state) => Some(state.as_bstr().is_some_and(|value| value == "lfs")),
                 (name, StateRef::Set) => self.macros.get(name).copied(),
                 _ => None,
@@ -70,9 +79,10 @@ impl<'a> Attributes<'a> {
     }
 
     fn is_lfs(&mut self, cx: &Context, path: &'a BStr) -> Fact<bool> {
-        let folders: Vec<_> =
-            std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
-                .collect();
+        let folders: Vec<_> = std::iter::successors(Some(folder_of(path)), |folder| {
+            (!folder.is_empty()).then(|| folder_of(folder))
+        })
+        .collect();
         let mut is_lfs = false;
         for folder in folders.into_iter().rev() {
             if !self.by_folder.contains_key(folder) {
@@ -90,7 +100,10 @@ impl<'a> Attributes<'a> {
                     Mode::NO_MATCH_SLASH_LITERAL,
                 )
             };
-            is_lfs = self.by_folder[folder].iter().rfind(applies).map_or(is_lfs, |(_, is_lfs)| *is_lfs);
+            is_lfs = self.by_folder[folder]
+                .iter()
+                .rfind(applies)
+                .map_or(is_lfs, |(_, is_lfs)| *is_lfs);
         }
         Ok(is_lfs)
     }
@@ -100,17 +113,26 @@ impl Rule for LfsPointers {
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
         let mut attributes = Attributes::default();
         each(cx.changes()?, |change| {
-            let Some(blob) = change.new_content() else { return Ok(()) };
+            let Some(blob) = change.new_content() else {
+                return Ok(());
+            };
             if !attributes.is_lfs(cx, change.path.as_bstr())? {
                 return Ok(());
             }
             let size = cx.facts.size(blob)?;
-            let small = if size < POINTER_BYTES { cx.facts.content(blob)? } else { Default::default() };
+            let small = if size < POINTER_BYTES {
+                cx.facts.content(blob)?
+            } else {
+                Default::default()
+            };
             let what = match small.contains_str("git-lfs") || small.contains_str("oid sha256:") {
                 // Git LFS stores an empty file as it is.
                 _ if size == 0 || is_pointer(&small) => return Ok(()),
                 true => "the Git LFS pointer is broken".to_owned(),
-                false => format!("the file belongs in Git LFS, and is stored whole ({})", text::size(size)),
+                false => format!(
+                    "the file belongs in Git LFS, and is stored whole ({})",
+                    text::size(size)
+                ),
             };
             let help = format!(
                 "run `git lfs install`, then `git add --renormalize -- {}`",
@@ -123,9 +145,18 @@ impl Rule for LfsPointers {
 }
 
 fn is_pointer(content: &[u8]) -> bool {
-    let lines: Vec<_> = content.lines().filter(|line| !line.starts_with(b"ext-")).collect();
-    let [version, oid, size] = lines[..] else { return false };
+    let lines: Vec<_> = content
+        .lines()
+        .filter(|line| !line.starts_with(b"ext-"))
+        .collect();
+    let [version, oid, size] = lines[..] else {
+        return false;
+    };
     version == VERSION.as_bytes()
-        && oid.strip_prefix(b"oid sha256:").is_some_and(|hex| hex.len() == 64 && hex.iter().all(u8::is_ascii_hexdigit))
-        && size.strip_prefix(b"size ").is_some_and(|digits| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
+        && oid
+            .strip_prefix(b"oid sha256:")
+            .is_some_and(|hex| hex.len() == 64 && hex.iter().all(u8::is_ascii_hexdigit))
+        && size
+            .strip_prefix(b"size ")
+            .is_some_and(|digits| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
 }

@@ -16,7 +16,11 @@ pub struct Index<'a, T> {
 
 impl<'a, T> Index<'a, T> {
     pub fn new(items: &'a [T], path: fn(&T) -> &BString) -> Self {
-        Self { items, path, by_name: OnceCell::new() }
+        Self {
+            items,
+            path,
+            by_name: OnceCell::new(),
+        }
     }
 
     pub fn matching<'s>(&'s self, glob: &'s Glob) -> impl Iterator<Item = &'a T> + 's {
@@ -29,9 +33,15 @@ impl<'a, T> Index<'a, T> {
                 items.sort_by_key(|item| file_name(path(item)));
                 items
             });
-            (below, named) = (&[], with_prefix(by_name, name, |item| file_name(path(item))));
+            (below, named) = (
+                &[],
+                with_prefix(by_name, name, |item| file_name(path(item))),
+            );
         }
-        below.iter().chain(named.iter().copied()).filter(move |item| glob.matches(path(item)))
+        below
+            .iter()
+            .chain(named.iter().copied())
+            .filter(move |item| glob.matches(path(item)))
     }
 }
 
@@ -41,12 +51,18 @@ fn with_prefix<'a, T>(sorted: &'a [T], prefix: &BStr, key: impl Fn(&T) -> &BStr)
 }
 
 /// The first file of the commit's tree that the glob matches and `accepts` takes. It reads no more than it must.
-pub fn find_in_tree(cx: &Context, glob: &Glob, accepts: &dyn Fn(Entry) -> Fact<bool>) -> Fact<Option<BString>> {
+pub fn find_in_tree(
+    cx: &Context,
+    glob: &Glob,
+    accepts: &dyn Fn(Entry) -> Fact<bool>,
+) -> Fact<Option<BString>> {
     let mut folders = vec![glob.base().to_owned()];
     if let Some(path) = glob.literal() {
         match cx.facts.entry(path)? {
             Some(entry) if entry.mode == Mode::Folder => folders = vec![path.to_owned()],
-            Some(entry) if glob.matches(path) && accepts(entry)? => return Ok(Some(path.to_owned())),
+            Some(entry) if glob.matches(path) && accepts(entry)? => {
+                return Ok(Some(path.to_owned()));
+            }
             _ => return Ok(None),
         }
     }

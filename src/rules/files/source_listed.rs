@@ -7,7 +7,8 @@ use crate::commit::{file_name, folder_of, join};
 use crate::rules::options::Glob;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<SourceListed>("source-listed", Scope::NetChange).from(Stage::Push);
+pub const KIND: Kind =
+    Kind::of::<SourceListed>("source-listed", Scope::NetChange).from(Stage::Push);
 
 /// A new source file that its nearest build file does not name, or a deleted one that it still names.
 ///
@@ -55,17 +56,31 @@ struct BuildFile {
 
 impl BuildFile {
     fn read(path: BString, text: &[u8]) -> Self {
-        let code = text.lines().map(|line| &line[..line.find_byte(b'#').unwrap_or(line.len())]);
-        let words =
-            code.flat_map(|line| line.split(|byte| byte.is_ascii_whitespace() || b"\"'(),;:=<>[]{}\\".contains(byte)));
-        let quoted =
-            text.split_str("\"").skip(1).step_by(2).filter(|word| word.contains(&b' ') && !word.contains(&b'\n'));
-        let words: FxHashSet<BString> =
-            words.chain(quoted).map(|word| word.strip_prefix(b"./").unwrap_or(word).into()).collect();
+        let code = text
+            .lines()
+            .map(|line| &line[..line.find_byte(b'#').unwrap_or(line.len())]);
+        let words = code.flat_map(|line| {
+            line.split(|byte| byte.is_ascii_whitespace() || b"\"'(),;:=<>[]{}\\".contains(byte))
+        });
+        let quoted = text
+            .split_str("\"")
+            .skip(1)
+            .step_by(2)
+            .filter(|word| word.contains(&b' ') && !word.contains(&b'\n'));
+        let words: FxHashSet<BString> = words
+            .chain(quoted)
+            .map(|word| word.strip_prefix(b"./").unwrap_or(word).into())
+            .collect();
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
-        words.iter().for_each(|word| by_name.entry(file_name(word).to_owned()).or_default().push(word.clone()));
-        let wild =
-            words.iter().filter(|word| word.contains_str("*.") || word.ends_with(b"/*") || word.ends_with(b"/**"));
+        words.iter().for_each(|word| {
+            by_name
+                .entry(file_name(word).to_owned())
+                .or_default()
+                .push(word.clone())
+        });
+        let wild = words.iter().filter(|word| {
+            word.contains_str("*.") || word.ends_with(b"/*") || word.ends_with(b"/**")
+        });
         let recursive = text.contains_str("GLOB_RECURSE");
         let glob = |word: &BString| {
             Glob::new(&if recursive {
@@ -74,7 +89,12 @@ impl BuildFile {
                 [b"/", word.trim_start_with(|c| c == '/')].concat()
             })
         };
-        Self { wildcards: wild.map(glob).collect(), path, words, by_name }
+        Self {
+            wildcards: wild.map(glob).collect(),
+            path,
+            words,
+            by_name,
+        }
     }
 
     fn relative<'a>(&self, source: &'a [u8]) -> &'a [u8] {
@@ -84,13 +104,19 @@ impl BuildFile {
     /// Names it beyond doubt.
     fn names(&self, source: &[u8]) -> bool {
         let relative = self.relative(source);
-        [relative, &[b"/", relative].concat(), source].iter().any(|word| self.words.contains(word.as_bstr()))
+        [relative, &[b"/", relative].concat(), source]
+            .iter()
+            .any(|word| self.words.contains(word.as_bstr()))
     }
 
     /// Names it in any of the ways that build systems allow.
     fn covers(&self, cx: &Context, source: &[u8]) -> Fact<bool> {
         let (name, relative) = (file_name(source), self.relative(source));
-        let object = [&relative[..relative.rfind_byte(b'.').unwrap_or(relative.len())], b".o"].concat();
+        let object = [
+            &relative[..relative.rfind_byte(b'.').unwrap_or(relative.len())],
+            b".o",
+        ]
+        .concat();
         if self.names(source)
             || self.words.contains(object.as_bstr())
             || self.wildcards.iter().any(|glob| glob.matches(relative))
@@ -99,7 +125,11 @@ impl BuildFile {
         }
         // The same name in another folder is this file only if that folder has none of its own.
         for word in self.by_name.get(name).into_iter().flatten() {
-            if cx.facts.entry(join(folder_of(&self.path), word).as_bstr())?.is_none() {
+            if cx
+                .facts
+                .entry(join(folder_of(&self.path), word).as_bstr())?
+                .is_none()
+            {
                 return Ok(true);
             }
         }
@@ -121,7 +151,10 @@ impl SourceListed {
         for (name, entry) in cx.facts.names(folder)?.iter() {
             let path = join(folder, name);
             if let Some(blob) = entry.file().filter(|_| self.build_files.matches(&path)) {
-                files.push(BuildFile::read(path, &text_of(cx, blob)?.unwrap_or_default()));
+                files.push(BuildFile::read(
+                    path,
+                    &text_of(cx, blob)?.unwrap_or_default(),
+                ));
             }
         }
         let files = if files.is_empty() && !folder.is_empty() {
@@ -136,30 +169,54 @@ impl SourceListed {
 
 impl Rule for SourceListed {
     fn fault(&self) -> Option<&'static str> {
-        (self.sources.is_empty() || self.build_files.is_empty()).then_some("needs `sources` and `build-files`")
+        (self.sources.is_empty() || self.build_files.is_empty())
+            .then_some("needs `sources` and `build-files`")
     }
 
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
         let mut known = FxHashMap::default();
-        let is_source = |change: &&Change| change.old.xor(change.new).is_some() && self.sources.matches(&change.path);
-        each(cx.changes()?.filter(is_source).filter(|change| !self.build_files.matches(&change.path)), |change| {
-            let (path, files) = (&change.path, self.nearest(cx, folder_of(&change.path), &mut known)?);
-            if change.is_deleted() {
-                // A file that the build now generates is named still, and its template stands beside it.
-                let is_generated = |file: &BuildFile| {
-                    [".in", ".cmake"].iter().any(|ending| file.names(&[path, ending.as_bytes()].concat()))
-                };
-                if let Some(file) = files.iter().find(|file| file.names(path) && !is_generated(file)) {
-                    let what = format!("the file is deleted, and `{}` still names it", file.path);
-                    out.push(Violation::new(what, format!("take it out of `{}`", file.path)).in_file(path));
+        let is_source = |change: &&Change| {
+            change.old.xor(change.new).is_some() && self.sources.matches(&change.path)
+        };
+        each(
+            cx.changes()?
+                .filter(is_source)
+                .filter(|change| !self.build_files.matches(&change.path)),
+            |change| {
+                let (path, files) = (
+                    &change.path,
+                    self.nearest(cx, folder_of(&change.path), &mut known)?,
+                );
+                if change.is_deleted() {
+                    // A file that the build now generates is named still, and its template stands beside it.
+                    let is_generated = |file: &BuildFile| {
+                        [".in", ".cmake"]
+                            .iter()
+                            .any(|ending| file.names(&[path, ending.as_bytes()].concat()))
+                    };
+                    if let Some(file) = files
+                        .iter()
+                        .find(|file| file.names(path) && !is_generated(file))
+                    {
+                        let what =
+                            format!("the file is deleted, and `{}` still names it", file.path);
+                        out.push(
+                            Violation::new(what, format!("take it out of `{}`", file.path))
+                                .in_file(path),
+                        );
+                    }
+                } else if let Some(first) = files.first()
+                    && !files
+                        .iter()
+                        .try_fold(false, |found, file| Ok(found || file.covers(cx, path)?))?
+                {
+                    let what = format!("the file is new, and `{}` does not name it", first.path);
+                    out.push(
+                        Violation::new(what, format!("add it to `{}`", first.path)).in_file(path),
+                    );
                 }
-            } else if let Some(first) = files.first()
-                && !files.iter().try_fold(false, |found, file| Ok(found || file.covers(cx, path)?))?
-            {
-                let what = format!("the file is new, and `{}` does not name it", first.path);
-                out.push(Violation::new(what, format!("add it to `{}`", first.path)).in_file(path));
-            }
-            Ok(())
-        })
+                Ok(())
+            },
+        )
     }
 }

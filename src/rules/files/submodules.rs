@@ -38,7 +38,10 @@ struct Submodules {
 
 impl Default for Submodules {
     fn default() -> Self {
-        Self { allow_new: true, mention: true }
+        Self {
+            allow_new: true,
+            mention: true,
+        }
     }
 }
 
@@ -58,12 +61,18 @@ const ANNOUNCEMENTS: [&str; 11] = [
 
 impl Rule for Submodules {
     fn check_file(&self, cx: &Context, change: &Change, out: &mut Out) -> Fact<()> {
-        let Some(new) = change.new.filter(|new| new.mode == Mode::Submodule) else { return Ok(()) };
+        let Some(new) = change.new.filter(|new| new.mode == Mode::Submodule) else {
+            return Ok(());
+        };
         let path = &change.path;
-        let mut report = |what: String, help: String| out.push(Violation::new(what, help).in_file(path));
+        let mut report =
+            |what: String, help: String| out.push(Violation::new(what, help).in_file(path));
         let Some(old) = change.olds().find(|old| old.mode == Mode::Submodule) else {
             if !self.allow_new && !cx.is_move(change) {
-                report("the policy allows no new submodules".into(), "take the dependency in another way".into());
+                report(
+                    "the policy allows no new submodules".into(),
+                    "take the dependency in another way".into(),
+                );
             }
             return Ok(());
         };
@@ -72,19 +81,30 @@ impl Rule for Submodules {
             return Ok(());
         }
         let is_announced = ANNOUNCEMENTS.iter().any(|word| message.contains(word));
-        let is_named = !self.mention || names(&message, path) || subject::reverted(cx.subject()).is_some();
-        let earlier = if is_announced { Ok(None) } else { rolled_back_to(cx, path.as_bstr(), new.id) };
+        let is_named =
+            !self.mention || names(&message, path) || subject::reverted(cx.subject()).is_some();
+        let earlier = if is_announced {
+            Ok(None)
+        } else {
+            rolled_back_to(cx, path.as_bstr(), new.id)
+        };
         let undo = format!(
             "if that is an accident, run `git update-index --cacheinfo {}`",
             text::shell_quote(&format!("160000,{},{path}", old.id))
         );
         if let Ok(Some(commit)) = earlier {
-            let what =
-                format!("the submodule returns to {}, where it stood in commit {}", short(&new.id), short(&commit));
+            let what = format!(
+                "the submodule returns to {}, where it stood in commit {}",
+                short(&new.id),
+                short(&commit)
+            );
             report(what, format!("say \"roll back\" in the message; {undo}"));
         } else if !is_named {
             report(
-                format!("the submodule moves to {}, and the message does not name it", short(&new.id)),
+                format!(
+                    "the submodule moves to {}, and the message does not name it",
+                    short(&new.id)
+                ),
                 format!("name it in the message; {undo}"),
             );
         }
@@ -94,9 +114,15 @@ impl Rule for Submodules {
 
 fn names(message: &str, path: &[u8]) -> bool {
     let name = text::fold(&file_name(path).to_str_lossy());
-    let first = name.split(['-', '_', '.']).find(|word| word.len() > 2).unwrap_or(&name);
-    let is_word =
-        |word: &str| message.match_indices(word).any(|(at, _)| !message[..at].ends_with(char::is_alphanumeric));
+    let first = name
+        .split(['-', '_', '.'])
+        .find(|word| word.len() > 2)
+        .unwrap_or(&name);
+    let is_word = |word: &str| {
+        message
+            .match_indices(word)
+            .any(|(at, _)| !message[..at].ends_with(char::is_alphanumeric))
+    };
     is_word(&name) || is_word(first) || message.contains("submodule")
 }
 
@@ -107,7 +133,9 @@ fn rolled_back_to(cx: &Context, path: &BStr, id: ObjectId) -> Fact<Option<Object
         && let Reference::Ancestor(head) = cx.facts.reference(&head.to_string())?
         && earlier.is_some_and(|earlier| head.parents.contains(&earlier))
     {
-        return Err(Unknown("an amend that takes a submodule's move back looks like a rollback"));
+        return Err(Unknown(
+            "an amend that takes a submodule's move back looks like a rollback",
+        ));
     }
     Ok(earlier)
 }

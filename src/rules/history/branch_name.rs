@@ -45,7 +45,10 @@ impl Rule for BranchName {
             && let Some(pattern) = self.require.iter().find(|pattern| !pattern.matches(&name))
         {
             let what = format!("the branch name `{name}` does not match `{pattern}`");
-            out.push(Violation::new(what, "rename it with `git branch --move NAME`, and push that"));
+            out.push(Violation::new(
+                what,
+                "rename it with `git branch --move NAME`, and push that",
+            ));
         }
         Ok(())
     }

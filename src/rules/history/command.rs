@@ -4,7 +4,10 @@ use crate::rules::options::Timeout;
 use crate::rules::prelude::*;
 use crate::source::program::Program;
 
-pub const KIND: Kind = Kind { runs_programs: true, ..Kind::of::<Command>("command", Scope::Files) };
+pub const KIND: Kind = Kind {
+    runs_programs: true,
+    ..Kind::of::<Command>("command", Scope::Files)
+};
 
 /// Whatever a program of your own reports.
 ///
@@ -52,7 +55,10 @@ impl Rule for Command {
     }
 
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
-        let changes = cx.admitted().ok().map(|changes| changes.map(describe).collect::<Vec<_>>());
+        let changes = cx
+            .admitted()
+            .ok()
+            .map(|changes| changes.map(describe).collect::<Vec<_>>());
         if !cx.filter.include.is_empty() && changes.as_ref().is_some_and(Vec::is_empty) {
             return Ok(());
         }
@@ -68,17 +74,34 @@ impl Rule for Command {
             "message": cx.message().text(),
             "changes": changes,
         });
-        let (argv, stdin) = (self.run.iter().map(|word| word.as_str().into()).collect(), format!("{input}\n"));
-        let program = Program { argv, stdin: stdin.as_bytes(), timeout: self.timeout.0, keep: None };
+        let (argv, stdin) = (
+            self.run.iter().map(|word| word.as_str().into()).collect(),
+            format!("{input}\n"),
+        );
+        let program = Program {
+            argv,
+            stdin: stdin.as_bytes(),
+            timeout: self.timeout.0,
+            keep: None,
+        };
         let ran = cx.facts.run(&program)?;
         let garbled = |error| {
-            cx.facts.fail(program.fault(&format!("did not print a JSON list of findings: {error}"), &ran.stderr))
+            cx.facts.fail(program.fault(
+                &format!("did not print a JSON list of findings: {error}"),
+                &ran.stderr,
+            ))
         };
         for found in parse(&ran.stdout).map_err(garbled)? {
-            let help = found.help.map_or("mend what the program reports".into(), text::redact);
-            let violation = Violation::new(text::redact(found.message), help).remedy(Remedy::Reword);
+            let help = found
+                .help
+                .map_or("mend what the program reports".into(), text::redact);
+            let violation =
+                Violation::new(text::redact(found.message), help).remedy(Remedy::Reword);
             out.push(match found.path {
-                Some(path) => Violation { line: found.line, ..violation.in_file(path) },
+                Some(path) => Violation {
+                    line: found.line,
+                    ..violation.in_file(path)
+                },
                 None => violation,
             });
         }
@@ -92,8 +115,12 @@ fn parse(stdout: &[u8]) -> Result<Vec<Reported>, String> {
     if text.trim().is_empty() {
         return Ok(Vec::new());
     }
-    let mut value: serde_json::Value = serde_json::from_str(&text).map_err(|error| error.to_string())?;
-    let list = value.get_mut("findings").map(serde_json::Value::take).unwrap_or(value);
+    let mut value: serde_json::Value =
+        serde_json::from_str(&text).map_err(|error| error.to_string())?;
+    let list = value
+        .get_mut("findings")
+        .map(serde_json::Value::take)
+        .unwrap_or(value);
     serde_json::from_value(list).map_err(|error| text::redact(error.to_string()))
 }
 

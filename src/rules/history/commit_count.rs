@@ -40,7 +40,10 @@ impl Rule for CommitCount {
 
     fn check_push(&self, push: &Push, out: &mut Out) -> Fact<()> {
         if let Some(max) = self.max.filter(|&max| push.commits > max) {
-            let what = format!("there are {}, and the limit is {max}", text::count(push.commits, "new commit"));
+            let what = format!(
+                "there are {}, and the limit is {max}",
+                text::count(push.commits, "new commit")
+            );
             out.push(Violation::new(
                 what,
                 "check the branch's base, then squash with `git rebase -i` or send the commits in parts",

@@ -38,23 +38,37 @@ struct Mention<'a> {
 
 fn mention(text: &str) -> Option<Mention<'_>> {
     let text = text.trim_start();
-    let (hex, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(text.len()));
-    let quoted =
-        rest.trim_start().strip_prefix("(\"").and_then(|rest| rest.rsplit_once("\")")).map(|(quoted, _)| quoted);
+    let (hex, rest) = text.split_at(
+        text.find(|c: char| !c.is_ascii_alphanumeric())
+            .unwrap_or(text.len()),
+    );
+    let quoted = rest
+        .trim_start()
+        .strip_prefix("(\"")
+        .and_then(|rest| rest.rsplit_once("\")"))
+        .map(|(quoted, _)| quoted);
     // Seven digits alone are more likely a bug's number.
-    let is_number = hex.len() < 12 && quoted.is_none() && hex.bytes().all(|byte| byte.is_ascii_digit());
+    let is_number =
+        hex.len() < 12 && quoted.is_none() && hex.bytes().all(|byte| byte.is_ascii_digit());
     let is_id = (7..=64).contains(&hex.len())
         && hex.bytes().all(|byte| byte.is_ascii_hexdigit())
         && !is_number
         && !rest.starts_with('-');
-    let is_qualified = [" from ", " in ", " of ", " on "].iter().any(|word| rest.starts_with(word));
-    is_id.then_some(Mention { hex, quoted, is_qualified })
+    let is_qualified = [" from ", " in ", " of ", " on "]
+        .iter()
+        .any(|word| rest.starts_with(word));
+    is_id.then_some(Mention {
+        hex,
+        quoted,
+        is_qualified,
+    })
 }
 
 /// People rewrap and shorten what they quote, and a squash merge adds its number afterwards.
 fn quotes(quoted: &str, commit: &Commit) -> bool {
-    let letters =
-        |text: &str| text::fold(subject::without_suffix(text.trim())).replace(|c: char| !c.is_alphanumeric(), "");
+    let letters = |text: &str| {
+        text::fold(subject::without_suffix(text.trim())).replace(|c: char| !c.is_alphanumeric(), "")
+    };
     let actual = commit.message.subject();
     let (quoted, actual) = (letters(quoted), letters(actual));
     !quoted.is_empty() && (actual.contains(&quoted) || quoted.contains(&actual))
@@ -63,46 +77,83 @@ fn quotes(quoted: &str, commit: &Commit) -> bool {
 impl Rule for CommitReferences {
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
         let message = cx.message();
-        let fixes = message.trailers_anywhere().filter(|trailer| trailer.is("Fixes"));
+        let fixes = message
+            .trailers_anywhere()
+            .filter(|trailer| trailer.is("Fixes"));
         // From the value on, since a quoted subject may be wrapped.
-        let from = |part| message.text()[message.span_of(part).start..].split("\")").next().map(|text| text.len());
+        let from = |part| {
+            message.text()[message.span_of(part).start..]
+                .split("\")")
+                .next()
+                .map(|text| text.len())
+        };
         let fixes = fixes.take(100).filter_map(|trailer| {
             let start = message.span_of(trailer.value).start;
             let length = from(trailer.value)
                 .filter(|_| trailer.value.contains("(\""))
                 .map_or(trailer.value.len(), |end| end + 2);
-            mention(message.text().get(start..start + length).unwrap_or(trailer.value))
+            mention(
+                message
+                    .text()
+                    .get(start..start + length)
+                    .unwrap_or(trailer.value),
+            )
         });
         let mut mentions: Vec<_> = fixes.collect();
         if let Some(quoted) = subject::reverted(cx.subject()) {
-            let texts = message.body().split("This reverts commit").skip(1).take(100);
+            let texts = message
+                .body()
+                .split("This reverts commit")
+                .skip(1)
+                .take(100);
             let reverts: Vec<_> = texts.filter_map(mention).collect();
             // With several reverts in one commit, the subject quotes only one.
             let quoted = (reverts.len() == 1).then_some(quoted);
-            mentions.extend(reverts.into_iter().map(|revert| Mention { quoted, ..revert }));
+            mentions.extend(
+                reverts
+                    .into_iter()
+                    .map(|revert| Mention { quoted, ..revert }),
+            );
         }
-        each(mentions, |Mention { hex, quoted, is_qualified }| {
-            let moves_submodule =
-                || Ok(cx.all_changes()?.iter().any(|change| change.new.is_some_and(|new| new.mode == Mode::Submodule)));
-            let stale = "name the id that the commit has on this branch; `git log --grep` finds it by its subject";
-            let (what, help, part) = match cx.facts.reference(hex)? {
-                Reference::Ancestor(commit) => match quoted.filter(|quoted| !quotes(quoted, &commit)) {
-                    Some(quoted) => {
-                        let actual = text::shorten(commit.message.subject(), 200);
-                        (
-                            format!("the subject of {hex} is \"{actual}\""),
-                            "quote that subject, or name the commit that you mean",
-                            quoted,
-                        )
+        each(
+            mentions,
+            |Mention {
+                 hex,
+                 quoted,
+                 is_qualified,
+             }| {
+                let moves_submodule = || {
+                    Ok(cx
+                        .all_changes()?
+                        .iter()
+                        .any(|change| change.new.is_some_and(|new| new.mode == Mode::Submodule)))
+                };
+                let stale = "name the id that the commit has on this branch; `git log --grep` finds it by its subject";
+                let (what, help, part) = match cx.facts.reference(hex)? {
+                    Reference::Ancestor(commit) => {
+                        match quoted.filter(|quoted| !quotes(quoted, &commit)) {
+                            Some(quoted) => {
+                                let actual = text::shorten(commit.message.subject(), 200);
+                                (
+                                    format!("the subject of {hex} is \"{actual}\""),
+                                    "quote that subject, or name the commit that you mean",
+                                    quoted,
+                                )
+                            }
+                            None => return Ok(()),
+                        }
                     }
-                    None => return Ok(()),
-                },
-                Reference::Absent if is_qualified || moves_submodule()? => return Ok(()),
-                Reference::Absent => (format!("{hex} is no commit of this repository"), stale, hex),
-                Reference::Elsewhere => (format!("{hex} is no ancestor of this commit"), stale, hex),
-            };
-            out.push(Violation::new(what, help).in_message(message, part));
-            Ok(())
-        })
+                    Reference::Absent if is_qualified || moves_submodule()? => return Ok(()),
+                    Reference::Absent => {
+                        (format!("{hex} is no commit of this repository"), stale, hex)
+                    }
+                    Reference::Elsewhere => {
+                        (format!("{hex} is no ancestor of this commit"), stale, hex)
+                    }
+                };
+                out.push(Violation::new(what, help).in_message(message, part));
+                Ok(())
+            },
+        )
     }
 }

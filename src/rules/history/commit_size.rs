@@ -35,20 +35,37 @@ impl Rule for CommitSize {
     }
 
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
-        let Some(max) = self.max_files else { return Ok(()) };
+        let Some(max) = self.max_files else {
+            return Ok(());
+        };
         let mut deleted = rustc_hash::FxHashMap::<_, usize>::default();
-        for old in cx.changes()?.filter(|change| change.is_deleted()).filter_map(|change| change.old) {
+        for old in cx
+            .changes()?
+            .filter(|change| change.is_deleted())
+            .filter_map(|change| change.old)
+        {
             *deleted.entry(old.id).or_default() += 1;
         }
         // Each deletion pairs with one addition, so a thousand copies of one moved file still count.
         let mut is_move = |change: &Change| {
-            let left = change.new.filter(|_| change.is_added()).and_then(|new| deleted.get_mut(&new.id));
-            left.filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+            let left = change
+                .new
+                .filter(|_| change.is_added())
+                .and_then(|new| deleted.get_mut(&new.id));
+            left.filter(|left| **left > 0)
+                .map(|left| *left -= 1)
+                .is_some()
         };
         let count = cx.changes()?.filter(|change| !is_move(change)).count();
         if count > max {
-            let what = format!("the commit changes {}, and the limit is {max}", text::count(count, "file"));
-            out.push(Violation::new(what, "split it into commits that each do one thing").remedy(Remedy::Edit));
+            let what = format!(
+                "the commit changes {}, and the limit is {max}",
+                text::count(count, "file")
+            );
+            out.push(
+                Violation::new(what, "split it into commits that each do one thing")
+                    .remedy(Remedy::Edit),
+            );
         }
         Ok(())
     }

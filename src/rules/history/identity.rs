@@ -41,7 +41,10 @@ impl Identities {
     fn fault_of(&self, who: &Identity, allowed: &[Wildcard]) -> Option<String> {
         let is_listed = |pattern: &Wildcard| pattern.0.contains('@') && pattern.names(who);
         if !allowed.is_empty() && !allowed.iter().any(|pattern| pattern.names(who)) {
-            Some(format!("is not one of {}", text::shorten(&text::code_list(allowed), 200)))
+            Some(format!(
+                "is not one of {}",
+                text::shorten(&text::code_list(allowed), 200)
+            ))
         } else if is_placeholder(who) && !self.author.iter().chain(allowed).any(is_listed) {
             Some("is a placeholder".into())
         } else {
@@ -55,17 +58,31 @@ impl Rule for Identities {
         let commit = cx.commit;
         let mut reported = None;
         each(
-            [("author", &commit.author, &self.author), ("committer", &commit.committer, &self.committer)],
+            [
+                ("author", &commit.author, &self.author),
+                ("committer", &commit.committer, &self.committer),
+            ],
             |(role, who, allowed)| {
-                let who = who.as_ref().ok_or(Unknown("a message alone names no author or committer"))?;
-                if let Some(fault) = self.fault_of(who, allowed).filter(|_| reported.replace(who) != Some(who)) {
-                    let what = format!("the {role} {} {fault}", text::shorten(&who.to_string(), 200));
-                    let help = "set your identity with `git config user.name` and `git config user.email`";
-                    out.push(Violation::new(what, help).remedy(Remedy::Amend(if role == "author" {
-                        "--reset-author"
-                    } else {
-                        ""
-                    })));
+                let who = who
+                    .as_ref()
+                    .ok_or(Unknown("a message alone names no author or committer"))?;
+                if let Some(fault) = self
+                    .fault_of(who, allowed)
+                    .filter(|_| reported.replace(who) != Some(who))
+                {
+                    let what = format!(
+                        "the {role} {} {fault}",
+                        text::shorten(&who.to_string(), 200)
+                    );
+                    let help =
+                        "set your identity with `git config user.name` and `git config user.email`";
+                    out.push(Violation::new(what, help).remedy(Remedy::Amend(
+                        if role == "author" {
+                            "--reset-author"
+                        } else {
+                            ""
+                        },
+                    )));
                 }
                 Ok(())
             },
@@ -75,7 +92,9 @@ impl Rule for Identities {
 
 fn is_placeholder(who: &Identity) -> bool {
     let email = who.email.to_ascii_lowercase();
-    let Some((user, host)) = email.rsplit_once('@') else { return true };
+    let Some((user, host)) = email.rsplit_once('@') else {
+        return true;
+    };
     let is_machine = !host.contains('.')
         || host.ends_with(".(none)")
         || host.ends_with(".localdomain")
@@ -87,7 +106,9 @@ fn is_placeholder(who: &Identity) -> bool {
     user.is_empty()
         || is_machine
         || is_sample
-        || ["", "your name", "unknown"].iter().any(|name| who.name.eq_ignore_ascii_case(name))
+        || ["", "your name", "unknown"]
+            .iter()
+            .any(|name| who.name.eq_ignore_ascii_case(name))
 }
 
 fn is_hidden(who: &Identity) -> bool {

@@ -32,9 +32,14 @@ impl Rule for NoEmpty {
             return Ok(());
         }
         if cx.is_pending() {
-            return Err(Unknown("an amend of the message alone looks like an empty commit"));
+            return Err(Unknown(
+                "an amend of the message alone looks like an empty commit",
+            ));
         }
-        out.push(Violation::new("the commit changes nothing", "drop it with `git rebase -i`"));
+        out.push(Violation::new(
+            "the commit changes nothing",
+            "drop it with `git rebase -i`",
+        ));
         Ok(())
     }
 }

@@ -31,8 +31,15 @@ struct NoForcePush {}
 impl Rule for NoForcePush {
     fn check_push(&self, push: &Push, out: &mut Out) -> Fact<()> {
         if push.is_main && (push.is_deletion || push.is_forced?) {
-            let verb = if push.is_deletion { "deletes" } else { "rewrites" };
-            let what = format!("the push {verb} the main branch `{}`", push.branch.clone()?.unwrap_or_default());
+            let verb = if push.is_deletion {
+                "deletes"
+            } else {
+                "rewrites"
+            };
+            let what = format!(
+                "the push {verb} the main branch `{}`",
+                push.branch.clone()?.unwrap_or_default()
+            );
             out.push(Violation::new(
                 what,
                 "keep what is published: `git pull --rebase`, and undo mistakes with `git revert`",

@@ -36,6 +36,10 @@ impl Rule for NoMerges {
             ));
         }
         // A pending commit has a repository behind it, and so an author.
-        cx.commit.author.as_ref().map(drop).ok_or(Unknown("a message alone has no parents"))
+        cx.commit
+            .author
+            .as_ref()
+            .map(drop)
+            .ok_or(Unknown("a message alone has no parents"))
     }
 }

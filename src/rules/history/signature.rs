@@ -31,7 +31,11 @@ struct Signature {
 
 impl Rule for Signature {
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
-        let what = if !cx.commit.signed.ok_or(Unknown("the input does not show signatures"))? {
+        let what = if !cx
+            .commit
+            .signed
+            .ok_or(Unknown("the input does not show signatures"))?
+        {
             "the commit is not signed".to_owned()
         } else if self.verify
             && let Some(fault) = cx.facts.signature_fault()?

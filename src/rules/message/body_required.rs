@@ -34,7 +34,10 @@ struct BodyRequired {
 
 impl Default for BodyRequired {
     fn default() -> Self {
-        Self { min_length: 1, count_trailers: false }
+        Self {
+            min_length: 1,
+            count_trailers: false,
+        }
     }
 }
 
@@ -47,20 +50,29 @@ impl Rule for BodyRequired {
         let block = message.span_of(message.trailer_block());
         let is_trailer = |line: &str| {
             let in_block = block.contains(&message.span_of(line).start);
-            let is_note =
-                in_block && (line.starts_with([' ', '\t']) || line.starts_with("(cherry picked from commit "));
+            let is_note = in_block
+                && (line.starts_with([' ', '\t'])
+                    || line.starts_with("(cherry picked from commit "));
             // `Fixes: x` at the end is a trailer, and `https://…` is one only to git.
             is_note
-                || Trailer::from_line(line)
-                    .is_some_and(|t| (in_block && !t.value.starts_with("//")) || t.key.ends_with("-by"))
+                || Trailer::from_line(line).is_some_and(|t| {
+                    (in_block && !t.value.starts_with("//")) || t.key.ends_with("-by")
+                })
         };
-        let lines = message.body().lines().filter(|line| self.count_trailers || !is_trailer(line));
+        let lines = message
+            .body()
+            .lines()
+            .filter(|line| self.count_trailers || !is_trailer(line));
         let length: usize = lines.map(|line| text::graphemes(line.trim())).sum();
         if length < self.min_length {
             let what = match length {
                 0 => "the message has no body".into(),
                 _ => {
-                    format!("the body has {}, and needs at least {}", text::count(length, "character"), self.min_length)
+                    format!(
+                        "the body has {}, and needs at least {}",
+                        text::count(length, "character"),
+                        self.min_length
+                    )
                 }
             };
             out.push(

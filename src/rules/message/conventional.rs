@@ -53,15 +53,20 @@ impl Default for Conventional {
 impl Conventional {
     fn allows(&self, list: &[String], name: &str) -> bool {
         list.is_empty()
-            || list.iter().any(|known| known == name || (!self.exact_case && text::fold(known) == text::fold(name)))
+            || list.iter().any(|known| {
+                known == name || (!self.exact_case && text::fold(known) == text::fold(name))
+            })
     }
 }
 
 impl Rule for Conventional {
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
-        let mut report =
-            |what: String, help: String, part| out.push(Violation::new(what, help).in_message(cx.message(), part));
-        let suggest = |name, list: &[String]| text::suggest(name, &list.iter().map(String::as_str).collect::<Vec<_>>());
+        let mut report = |what: String, help: String, part| {
+            out.push(Violation::new(what, help).in_message(cx.message(), part))
+        };
+        let suggest = |name, list: &[String]| {
+            text::suggest(name, &list.iter().map(String::as_str).collect::<Vec<_>>())
+        };
         match subject::conventional(cx.subject()) {
             Err((what, part)) => {
                 let types = if self.types.is_empty() {
@@ -69,7 +74,11 @@ impl Rule for Conventional {
                 } else {
                     format!("; the types are {}", text::code_list(self.types.iter()))
                 };
-                report(what.into(), format!("write `type: description` or `type(scope): description`{types}"), part);
+                report(
+                    what.into(),
+                    format!("write `type: description` or `type(scope): description`{types}"),
+                    part,
+                );
             }
             Ok(header) => {
                 if !self.allows(&self.types, header.kind) {
@@ -86,10 +95,19 @@ impl Rule for Conventional {
                         header.kind,
                     );
                 }
-                let scope = header.scope.filter(|scope| !self.allows(&self.scopes, scope));
-                let mut parts = scope.iter().flat_map(|scope| scope.split([',', '/'])).map(str::trim);
+                let scope = header
+                    .scope
+                    .filter(|scope| !self.allows(&self.scopes, scope));
+                let mut parts = scope
+                    .iter()
+                    .flat_map(|scope| scope.split([',', '/']))
+                    .map(str::trim);
                 if let Some(part) = parts.find(|part| !self.allows(&self.scopes, part)) {
-                    report(format!("unknown scope `{}`", text::shorten(part, 40)), suggest(part, &self.scopes), part);
+                    report(
+                        format!("unknown scope `{}`", text::shorten(part, 40)),
+                        suggest(part, &self.scopes),
+                        part,
+                    );
                 }
             }
         }

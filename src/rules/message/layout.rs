@@ -41,7 +41,12 @@ impl Rule for MessageLayout {
         };
         let (line, subject) = (message.subject_line(), message.subject());
         if subject.is_empty() {
-            report("the message is empty".into(), "say what the commit changes, and why", subject, None);
+            report(
+                "the message is empty".into(),
+                "say what the commit changes, and why",
+                subject,
+                None,
+            );
             return Ok(());
         }
         if message.had_bom() {
@@ -54,13 +59,34 @@ impl Rule for MessageLayout {
         }
         if line != subject {
             let before = &line[..line.len() - line.trim_start().len()];
-            let spaces = if before.is_empty() { &line[subject.len()..] } else { before };
-            report("the subject has spaces around it".into(), "remove the spaces", spaces, Some(Repair::Spaces));
+            let spaces = if before.is_empty() {
+                &line[subject.len()..]
+            } else {
+                before
+            };
+            report(
+                "the subject has spaces around it".into(),
+                "remove the spaces",
+                spaces,
+                Some(Repair::Spaces),
+            );
         }
         if let Some((at, hidden)) = first_hidden(message.text()) {
-            let sort = if text::is_bidi(hidden) { "bidirectional" } else { "control" };
-            let what = format!("the message holds the {sort} character U+{:04X}", u32::from(hidden));
-            report(what, "remove the character", &message.text()[at..at + hidden.len_utf8()], None);
+            let sort = if text::is_bidi(hidden) {
+                "bidirectional"
+            } else {
+                "control"
+            };
+            let what = format!(
+                "the message holds the {sort} character U+{:04X}",
+                u32::from(hidden)
+            );
+            report(
+                what,
+                "remove the character",
+                &message.text()[at..at + hidden.len_utf8()],
+                None,
+            );
         }
         out.extend(missing_blank_line(message));
         Ok(())
@@ -68,15 +94,31 @@ impl Rule for MessageLayout {
 }
 
 pub(super) fn missing_blank_line(message: &Message) -> Option<Violation> {
-    let second = message.after_subject().lines().next().filter(|line| !line.trim().is_empty())?;
-    let violation =
-        Violation::new("no blank line follows the subject", "put a blank line between the subject and the body");
-    Some(violation.in_message(message, second).remedy(Remedy::Repair(Repair::BlankLine)))
+    let second = message
+        .after_subject()
+        .lines()
+        .next()
+        .filter(|line| !line.trim().is_empty())?;
+    let violation = Violation::new(
+        "no blank line follows the subject",
+        "put a blank line between the subject and the body",
+    );
+    Some(
+        violation
+            .in_message(message, second)
+            .remedy(Remedy::Repair(Repair::BlankLine)),
+    )
 }
 
 fn first_hidden(text: &str) -> Option<(usize, char)> {
     // Without an early exit the compiler vectorises this, and nearly every message ends here.
-    let is_plain = text.bytes().fold(true, |plain, byte| plain & ((b' '..0x7f).contains(&byte) | (byte == b'\n')));
+    let is_plain = text.bytes().fold(true, |plain, byte| {
+        plain & ((b' '..0x7f).contains(&byte) | (byte == b'\n'))
+    });
     let is_hidden = |c: char| (c.is_control() && c != '\n' && c != '\t') || text::is_bidi(c);
-    if is_plain { None } else { text.char_indices().find(|&(_, c)| is_hidden(c)) }
+    if is_plain {
+        None
+    } else {
+        text.char_indices().find(|&(_, c)| is_hidden(c))
+    }
 }

@@ -28,7 +28,9 @@ const IRREGULAR: [(&str, &str); 8] = [
 ];
 
 /// Words that show the one before them to be a verb.
-const OBJECTS: [&str; 9] = ["a", "an", "the", "all", "some", "more", "every", "this", "out"];
+const OBJECTS: [&str; 9] = [
+    "a", "an", "the", "all", "some", "more", "every", "this", "out",
+];
 
 pub fn imperative_of(word: &str, next: Option<&str>) -> Option<&'static str> {
     let word = word.to_ascii_lowercase();
@@ -36,13 +38,22 @@ pub fn imperative_of(word: &str, next: Option<&str>) -> Option<&'static str> {
     if let Some((_, verb)) = IRREGULAR.iter().find(|(form, _)| *form == word) {
         return Some(verb);
     }
-    let stem = ["ing", "ed", "es", "s"].iter().find_map(|ending| word.strip_suffix(ending))?;
+    let stem = ["ing", "ed", "es", "s"]
+        .iter()
+        .find_map(|ending| word.strip_suffix(ending))?;
     let undoubled = stem.strip_suffix(|last| stem.chars().nth_back(1) == Some(last));
     let is_base = |verb: &&str| {
-        let with_y = || verb.strip_suffix('y').is_some_and(|start| stem.strip_suffix('i') == Some(start));
+        let with_y = || {
+            verb.strip_suffix('y')
+                .is_some_and(|start| stem.strip_suffix('i') == Some(start))
+        };
         *verb == stem || verb.strip_suffix('e') == Some(stem) || undoubled == Some(verb) || with_y()
     };
-    let doubtful = if OBJECTS.contains(&next.as_str()) { ALSO_NOUNS } else { "" };
+    let doubtful = if OBJECTS.contains(&next.as_str()) {
+        ALSO_NOUNS
+    } else {
+        ""
+    };
     VERBS
         .split(' ')
         .chain(doubtful.split(' '))
@@ -74,8 +85,8 @@ mod tests {
     #[test]
     fn nouns_and_imperatives_pass() {
         for word in [
-            "Settings", "Logging", "Address", "Bring", "Speed", "Embed", "Pass", "Process", "String", "Docs", "s",
-            "ing",
+            "Settings", "Logging", "Address", "Bring", "Speed", "Embed", "Pass", "Process",
+            "String", "Docs", "s", "ing",
         ] {
             assert_eq!(imperative_of(word, Some("page")), None, "{word}");
         }

@@ -62,7 +62,14 @@ impl Rule for MessagePattern {
                 format!("the {name} does not match `{pattern}`"),
                 format!("reword the {name} so that it matches"),
             );
-            out.push(violation.in_message(message, if part.is_empty() { message.subject() } else { part }));
+            out.push(violation.in_message(
+                message,
+                if part.is_empty() {
+                    message.subject()
+                } else {
+                    part
+                },
+            ));
         }
         for pattern in self.forbid.iter() {
             if let Some(found) = pattern.find_in(part) {

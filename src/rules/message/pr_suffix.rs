@@ -1,7 +1,9 @@
 use crate::rules::prelude::*;
 
-pub const KIND: Kind =
-    Kind { first_parents_only: true, ..Kind::of::<PrSuffix>("pr-suffix", Scope::Commit).from(Stage::Land) };
+pub const KIND: Kind = Kind {
+    first_parents_only: true,
+    ..Kind::of::<PrSuffix>("pr-suffix", Scope::Commit).from(Stage::Land)
+};
 
 /// A commit on a main branch whose subject does not end in ` (#N)`.
 ///
@@ -34,11 +36,13 @@ impl Rule for PrSuffix {
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
         let subject = cx.subject();
         let number = subject.strip_prefix("Merge pull request #");
-        let is_merged =
-            cx.commit.is_merge() && number.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        let is_merged = cx.commit.is_merge()
+            && number.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         let what = match &self.pattern {
             _ if is_merged => return Ok(()),
-            Some(pattern) if !pattern.matches(subject) => format!("the subject does not match `{pattern}`"),
+            Some(pattern) if !pattern.matches(subject) => {
+                format!("the subject does not match `{pattern}`")
+            }
             None if subject::without_suffix(subject) == subject => {
                 "the subject does not end in a pull request's ` (#N)`".into()
             }
@@ -46,7 +50,11 @@ impl Rule for PrSuffix {
         };
         let help = "this commit may have bypassed review: land it through a pull request, which adds the number";
         let last_word = subject.rsplit(' ').next().unwrap_or(subject);
-        out.push(Violation::new(what, help).in_message(cx.message(), last_word).remedy(Remedy::None));
+        out.push(
+            Violation::new(what, help)
+                .in_message(cx.message(), last_word)
+                .remedy(Remedy::None),
+        );
         Ok(())
     }
 }

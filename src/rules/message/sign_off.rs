@@ -56,16 +56,26 @@ impl Rule for SignOff {
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
         let (message, commit) = (cx.message(), cx.commit);
         let is_amended_merge = cx.is_pending() && subject::is_merge(cx.subject());
-        if commit.is_merge() || is_amended_merge || (cx.stage < Stage::Review && cx.subject().starts_with("fixup!")) {
+        if commit.is_merge()
+            || is_amended_merge
+            || (cx.stage < Stage::Review && cx.subject().starts_with("fixup!"))
+        {
             return Ok(());
         }
-        let mut offs = if cx.squashed { message.trailers_anywhere().collect() } else { message.trailers() };
+        let mut offs = if cx.squashed {
+            message.trailers_anywhere().collect()
+        } else {
+            message.trailers()
+        };
         offs.retain(|trailer| trailer.is("Signed-off-by") && !trailer.value.is_empty());
         let signed = |who: &Identity| {
-            offs.iter().map(|off| Identity::parse(&off.unfolded())).any(|off| {
-                text::fold(&off.email) == text::fold(&who.email)
-                    && (self.r#match == Match::Email || text::fold(&off.name) == text::fold(&who.name))
-            })
+            offs.iter()
+                .map(|off| Identity::parse(&off.unfolded()))
+                .any(|off| {
+                    text::fold(&off.email) == text::fold(&who.email)
+                        && (self.r#match == Match::Email
+                            || text::fold(&off.name) == text::fold(&who.name))
+                })
         };
         let (author, committer) = (("author", &commit.author), ("committer", &commit.committer));
         let (what, part) = match offs.last() {
@@ -73,8 +83,14 @@ impl Rule for SignOff {
                 .trailers_anywhere()
                 .find(|trailer| trailer.is("Signed-off-by") && !trailer.value.is_empty())
             {
-                Some(early) => ("the sign-off is not among the trailers in the last paragraph".to_owned(), early.key),
-                None => ("the message has no `Signed-off-by`".to_owned(), cx.subject()),
+                Some(early) => (
+                    "the sign-off is not among the trailers in the last paragraph".to_owned(),
+                    early.key,
+                ),
+                None => (
+                    "the message has no `Signed-off-by`".to_owned(),
+                    cx.subject(),
+                ),
             },
             Some(_) if self.r#match == Match::Any => return Ok(()),
             Some(last) => {
@@ -84,15 +100,26 @@ impl Rule for SignOff {
                     Signer::Committer => vec![committer],
                     Signer::Both => vec![author, committer],
                 };
-                match needed.into_iter().find(|(_, who)| !who.as_ref().is_some_and(signed)) {
+                match needed
+                    .into_iter()
+                    .find(|(_, who)| !who.as_ref().is_some_and(signed))
+                {
                     None => return Ok(()),
-                    Some((_, None)) => return Err(Unknown("a message alone names no author or committer")),
-                    Some((role, Some(who))) => (format!("no sign-off is by the {role}, {who}"), last.value),
+                    Some((_, None)) => {
+                        return Err(Unknown("a message alone names no author or committer"));
+                    }
+                    Some((role, Some(who))) => {
+                        (format!("no sign-off is by the {role}, {who}"), last.value)
+                    }
                 }
             }
         };
         let help = "sign off, if you can certify the Developer Certificate of Origin";
-        out.push(Violation::new(what, help).in_message(message, part).remedy(Remedy::Amend("--signoff")));
+        out.push(
+            Violation::new(what, help)
+                .in_message(message, part)
+                .remedy(Remedy::Amend("--signoff")),
+        );
         Ok(())
     }
 }

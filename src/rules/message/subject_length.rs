@@ -38,28 +38,55 @@ struct SubjectLength {
 
 impl Default for SubjectLength {
     fn default() -> Self {
-        Self { max: 72, min: 0, count_suffix: false, soft: false }
+        Self {
+            max: 72,
+            min: 0,
+            count_suffix: false,
+            soft: false,
+        }
     }
 }
 
 impl Rule for SubjectLength {
     fn fault(&self) -> Option<&'static str> {
-        (self.min > self.max || self.max == 0).then_some("needs a `max` above zero and not below `min`")
+        (self.min > self.max || self.max == 0)
+            .then_some("needs a `max` above zero and not below `min`")
     }
 
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
-        let subject = if self.count_suffix { cx.subject() } else { subject::without_suffix(cx.subject()) };
+        let subject = if self.count_suffix {
+            cx.subject()
+        } else {
+            subject::without_suffix(cx.subject())
+        };
         let length = || text::count(text::graphemes(subject), "character");
-        if let Some(end) = text::overflow(if self.soft { text::without_last_word(subject) } else { subject }, self.max)
-        {
-            let what = format!("the subject has {}, and the limit is {}", length(), self.max);
+        if let Some(end) = text::overflow(
+            if self.soft {
+                text::without_last_word(subject)
+            } else {
+                subject
+            },
+            self.max,
+        ) {
+            let what = format!(
+                "the subject has {}, and the limit is {}",
+                length(),
+                self.max
+            );
             out.push(
                 Violation::new(what, "shorten it, and move the detail to the body")
                     .in_message(cx.message(), &subject[end..]),
             );
         } else if self.min > 0 && text::graphemes(subject) < self.min {
-            let what = format!("the subject has {}, and needs at least {}", length(), self.min);
-            out.push(Violation::new(what, "say what the commit changes").in_message(cx.message(), subject));
+            let what = format!(
+                "the subject has {}, and needs at least {}",
+                length(),
+                self.min
+            );
+            out.push(
+                Violation::new(what, "say what the commit changes")
+                    .in_message(cx.message(), subject),
+            );
         }
         Ok(())
     }

@@ -72,25 +72,38 @@ impl Rule for SubjectStyle {
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
         let description = match self.part {
             Part::Description => subject::tagged(cx.subject()).description.trim_end(),
-            Part::AfterType => subject::conventional(cx.subject()).map_or("", |header| header.description),
+            Part::AfterType => {
+                subject::conventional(cx.subject()).map_or("", |header| header.description)
+            }
             Part::Subject => cx.subject(),
         };
-        let mut report =
-            |what: String, help: String, part| out.push(Violation::new(what, help).in_message(cx.message(), part));
+        let mut report = |what: String, help: String, part| {
+            out.push(Violation::new(what, help).in_message(cx.message(), part))
+        };
         let mut words = description.split_whitespace();
-        let Some(word) = words.next().map(|word| word.trim_end_matches([',', '.', ':', ';', '!'])) else {
+        let Some(word) = words
+            .next()
+            .map(|word| word.trim_end_matches([',', '.', ':', ';', '!']))
+        else {
             return Ok(());
         };
         let mut letters = word.chars();
         if let Some(first) = letters.next() {
             let rest = letters.as_str();
             let wanted = match self.case {
-                Case::Upper if first.is_lowercase() => Some(("lower", first.to_uppercase().to_string())),
-                Case::Lower if first.is_uppercase() => Some(("upper", first.to_lowercase().to_string())),
+                Case::Upper if first.is_lowercase() => {
+                    Some(("lower", first.to_uppercase().to_string()))
+                }
+                Case::Lower if first.is_uppercase() => {
+                    Some(("upper", first.to_lowercase().to_string()))
+                }
                 _ => None,
             };
-            let is_identifier =
-                || rest.contains(|c: char| c.is_uppercase() || c.is_ascii_digit() || "_.(<:=+#@".contains(c));
+            let is_identifier = || {
+                rest.contains(|c: char| {
+                    c.is_uppercase() || c.is_ascii_digit() || "_.(<:=+#@".contains(c)
+                })
+            };
             // Georgian has capitals in Unicode, but never starts a sentence with one.
             let is_caseless = ('\u{10d0}'..='\u{10ff}').contains(&first);
             if let Some((case, letter)) =
@@ -105,7 +118,11 @@ impl Rule for SubjectStyle {
             if self.imperative
                 && let Some(verb) = mood::imperative_of(word, words.next())
             {
-                let verb = if first.is_uppercase() { verb[..1].to_uppercase() + &verb[1..] } else { verb.to_owned() };
+                let verb = if first.is_uppercase() {
+                    verb[..1].to_uppercase() + &verb[1..]
+                } else {
+                    verb.to_owned()
+                };
                 report(
                     format!("`{word}` is not in the imperative"),
                     format!("write `{verb}`, as if giving an order"),
@@ -114,15 +131,25 @@ impl Rule for SubjectStyle {
             }
         }
         if let Some((at, last)) = description.char_indices().next_back()
-            && self.forbid_ending.iter().any(|endings| endings.contains(last))
+            && self
+                .forbid_ending
+                .iter()
+                .any(|endings| endings.contains(last))
         {
-            let violation = Violation::new(format!("the subject ends in `{last}`"), "remove it: a subject is a title");
+            let violation = Violation::new(
+                format!("the subject ends in `{last}`"),
+                "remove it: a subject is a title",
+            );
             let remedy = if removable_full_stop(cx.subject()).is_some() {
                 Remedy::Repair(Repair::FullStop)
             } else {
                 Remedy::Reword
             };
-            out.push(violation.in_message(cx.message(), &description[at..]).remedy(remedy));
+            out.push(
+                violation
+                    .in_message(cx.message(), &description[at..])
+                    .remedy(remedy),
+            );
         }
         Ok(())
     }
@@ -130,7 +157,9 @@ impl Rule for SubjectStyle {
 
 /// Where the subject's full stop is, unless it belongs to an abbreviation, an ellipsis or a path.
 pub(super) fn removable_full_stop(subject: &str) -> Option<usize> {
-    let before = subject::without_suffix(subject.trim_end()).trim_end().strip_suffix('.')?;
+    let before = subject::without_suffix(subject.trim_end())
+        .trim_end()
+        .strip_suffix('.')?;
     let word = before.rsplit(' ').next().unwrap_or_default().to_lowercase();
     let is_abbreviation = ["etc", "e.g", "i.e", "vs", "al", "inc", "ltd"].contains(&word.as_str());
     (!word.is_empty() && !word.ends_with(['.', '/']) && !is_abbreviation).then_some(before.len())

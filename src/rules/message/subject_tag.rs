@@ -48,7 +48,11 @@ enum Style {
 
 impl Default for SubjectTag {
     fn default() -> Self {
-        Self { style: Style::Any, required: true, tags: BTreeMap::new() }
+        Self {
+            style: Style::Any,
+            required: true,
+            tags: BTreeMap::new(),
+        }
     }
 }
 
@@ -59,48 +63,86 @@ impl Rule for SubjectTag {
             Style::Brackets => (tagged.brackets, "`[tag]`"),
             Style::Colon => (tagged.areas, "`area:`"),
             // After `[tag]`, a word with a colon is more often a function's name than another tag.
-            Style::Any => {
-                (if tagged.brackets.is_empty() { tagged.areas } else { tagged.brackets }, "`[tag]` or `area:`")
-            }
+            Style::Any => (
+                if tagged.brackets.is_empty() {
+                    tagged.areas
+                } else {
+                    tagged.brackets
+                },
+                "`[tag]` or `area:`",
+            ),
         };
-        let mut report =
-            |what: String, help: String, part| out.push(Violation::new(what, help).in_message(cx.message(), part));
+        let mut report = |what: String, help: String, part| {
+            out.push(Violation::new(what, help).in_message(cx.message(), part))
+        };
         if names.is_empty() && self.required {
             let first = cx.subject().split(' ').next().unwrap_or_default();
-            report(format!("the subject does not start with {form}"), self.advice(cx), first);
+            report(
+                format!("the subject does not start with {form}"),
+                self.advice(cx),
+                first,
+            );
         }
-        each(names.into_iter().take(100).filter(|_| !self.tags.is_empty()), |name| {
-            match self.tags.iter().find(|(known, _)| text::fold(known) == text::fold(name)) {
-                None => {
-                    let known: Vec<_> = self.tags.keys().map(String::as_str).collect();
-                    report(format!("unknown tag `{}`", text::shorten(name, 40)), text::suggest(name, &known), name);
+        each(
+            names
+                .into_iter()
+                .take(100)
+                .filter(|_| !self.tags.is_empty()),
+            |name| {
+                match self
+                    .tags
+                    .iter()
+                    .find(|(known, _)| text::fold(known) == text::fold(name))
+                {
+                    None => {
+                        let known: Vec<_> = self.tags.keys().map(String::as_str).collect();
+                        report(
+                            format!("unknown tag `{}`", text::shorten(name, 40)),
+                            text::suggest(name, &known),
+                            name,
+                        );
+                    }
+                    Some((_, area)) if area.is_empty() || touches(cx, area)? => {}
+                    Some(_) if cx.stage == Stage::Commit && cx.is_pending() => {
+                        return Err(Unknown("an amend shows only part of its files"));
+                    }
+                    Some((_, area)) => {
+                        report(
+                            format!(
+                                "the commit touches nothing in the area of `{name}`: {}",
+                                text::code_list(area.iter())
+                            ),
+                            self.advice(cx),
+                            name,
+                        );
+                    }
                 }
-                Some((_, area)) if area.is_empty() || touches(cx, area)? => {}
-                Some(_) if cx.stage == Stage::Commit && cx.is_pending() => {
-                    return Err(Unknown("an amend shows only part of its files"));
-                }
-                Some((_, area)) => {
-                    report(
-                        format!("the commit touches nothing in the area of `{name}`: {}", text::code_list(area.iter())),
-                        self.advice(cx),
-                        name,
-                    );
-                }
-            }
-            Ok(())
-        })
+                Ok(())
+            },
+        )
     }
 }
 
 fn touches(cx: &Context, area: &Globs) -> Fact<bool> {
-    Ok(cx.all_changes()?.iter().any(|change| area.matches(&change.path)))
+    Ok(cx
+        .all_changes()?
+        .iter()
+        .any(|change| area.matches(&change.path)))
 }
 
 impl SubjectTag {
     fn advice(&self, cx: &Context) -> String {
-        let fitting: Vec<_> =
-            self.tags.iter().filter(|(_, area)| touches(cx, area) == Ok(true)).map(|(name, _)| name).collect();
+        let fitting: Vec<_> = self
+            .tags
+            .iter()
+            .filter(|(_, area)| touches(cx, area) == Ok(true))
+            .map(|(name, _)| name)
+            .collect();
         let advice = "start it with the area that the commit changes";
-        if fitting.is_empty() { advice.to_owned() } else { format!("{advice}: {}", text::code_list(fitting)) }
+        if fitting.is_empty() {
+            advice.to_owned()
+        } else {
+            format!("{advice}: {}", text::code_list(fitting))
+        }
     }
 }

@@ -27,8 +27,13 @@ impl TryFrom<String> for Glob {
 
     fn try_from(source: String) -> Result<Self, String> {
         let mut escapes = source.split('\\').skip(1);
-        let last_class = source.rmatch_indices('[').map(|(at, _)| at).find(|&at| !source[..at].ends_with('\\'));
-        let braces = source.split_once('{').and_then(|(_, rest)| rest.split_once('}'));
+        let last_class = source
+            .rmatch_indices('[')
+            .map(|(at, _)| at)
+            .find(|&at| !source[..at].ends_with('\\'));
+        let braces = source
+            .split_once('{')
+            .and_then(|(_, rest)| rest.split_once('}'));
         let fault = if source.trim().trim_matches(['/', '!', '.']).is_empty() {
             "this glob names nothing; `**` matches every path"
         } else if escapes.any(|rest| !rest.starts_with(['[', ']', '!', '#', ' ', '{', '}'])) {
@@ -40,7 +45,14 @@ impl TryFrom<String> for Glob {
         } else if source.split('/').any(|name| name == "..") {
             "a glob cannot hold `..`: paths start at the repository's root"
         } else {
-            return Ok(Self::new(if source.ends_with("\\ ") { &source } else { source.trim_end() }.as_bytes()));
+            return Ok(Self::new(
+                if source.ends_with("\\ ") {
+                    &source
+                } else {
+                    source.trim_end()
+                }
+                .as_bytes(),
+            ));
         };
         Err(fault.to_owned())
     }
@@ -60,11 +72,19 @@ impl std::fmt::Display for Glob {
 
 impl Glob {
     pub fn new(source: &[u8]) -> Self {
-        let (is_negated, text) = source.strip_prefix(b"!").map_or((false, source), |rest| (true, rest));
-        let (is_folder, text) = text.strip_suffix(b"/").map_or((false, text), |rest| (true, rest));
+        let (is_negated, text) = source
+            .strip_prefix(b"!")
+            .map_or((false, source), |rest| (true, rest));
+        let (is_folder, text) = text
+            .strip_suffix(b"/")
+            .map_or((false, text), |rest| (true, rest));
         let is_anchored = text.contains(&b'/');
-        let text = text.strip_prefix(b"/").or(text.strip_prefix(b"./")).unwrap_or(text);
-        let (mut prefix, mut is_literal, mut bytes) = (BString::default(), true, text.iter().copied());
+        let text = text
+            .strip_prefix(b"/")
+            .or(text.strip_prefix(b"./"))
+            .unwrap_or(text);
+        let (mut prefix, mut is_literal, mut bytes) =
+            (BString::default(), true, text.iter().copied());
         while is_literal && let Some(byte) = bytes.next() {
             match byte {
                 b'*' | b'?' | b'[' => is_literal = false,
@@ -89,7 +109,10 @@ impl Glob {
     pub fn matches(&self, path: &[u8]) -> bool {
         let skipped = usize::from(self.is_folder);
         if !self.is_anchored {
-            return path.rsplit(|&byte| byte == b'/').skip(skipped).any(|name| self.names(name));
+            return path
+                .rsplit(|&byte| byte == b'/')
+                .skip(skipped)
+                .any(|name| self.names(name));
         }
         let ends = std::iter::once(path.len()).chain(memchr::memrchr_iter(b'/', path));
         path.starts_with(&self.prefix) && ends.skip(skipped).any(|end| self.names(&path[..end]))
@@ -100,14 +123,24 @@ impl Glob {
             return text == self.prefix;
         }
         // The last byte alone rules out most names, without a call.
-        self.suffix.last().is_none_or(|last| text.last() == Some(last))
+        self.suffix
+            .last()
+            .is_none_or(|last| text.last() == Some(last))
             && text.ends_with(&self.suffix)
-            && wildmatch(self.text.as_bstr(), text.as_bstr(), wildmatch::Mode::NO_MATCH_SLASH_LITERAL)
+            && wildmatch(
+                self.text.as_bstr(),
+                text.as_bstr(),
+                wildmatch::Mode::NO_MATCH_SLASH_LITERAL,
+            )
     }
 
     /// What every matching path starts with.
     pub fn path_prefix(&self) -> &BStr {
-        if self.is_anchored { self.prefix.as_bstr() } else { "".into() }
+        if self.is_anchored {
+            self.prefix.as_bstr()
+        } else {
+            "".into()
+        }
     }
 
     /// The deepest folder that holds every match.
@@ -137,20 +170,28 @@ pub type Globs = List<Glob>;
 
 impl Globs {
     pub fn matches(&self, path: &[u8]) -> bool {
-        self.iter().rfind(|glob| glob.matches(path)).is_some_and(|glob| !glob.is_negated)
+        self.iter()
+            .rfind(|glob| glob.matches(path))
+            .is_some_and(|glob| !glob.is_negated)
     }
 }
 
 /// A glob for a policy that names just this path.
 pub fn glob_for(path: &[u8]) -> String {
-    let mut glob = String::from(if path.contains(&b'/') && !path.starts_with(b"!") { "" } else { "/" });
+    let mut glob = String::from(if path.contains(&b'/') && !path.starts_with(b"!") {
+        ""
+    } else {
+        "/"
+    });
     for (start, end, c) in path.char_indices() {
         match c {
             '*' | '?' => glob.extend(['[', c, ']']),
             '[' | ']' => glob.extend(['\\', c]),
             ',' if path.contains(&b'{') => glob.push('?'),
             ' ' if end == path.len() => glob.push('?'),
-            c if c == '\\' || c == char::REPLACEMENT_CHARACTER || c.is_control() => glob += &"?".repeat(end - start),
+            c if c == '\\' || c == char::REPLACEMENT_CHARACTER || c.is_control() => {
+                glob += &"?".repeat(end - start)
+            }
             c => glob.push(c),
         }
     }

@@ -25,9 +25,18 @@ impl TryFrom<String> for Pattern {
         // The library tells only whether a regex fits a size, so it is charged the first of these that it fits.
         for size in [64 << 10, 256 << 10, 1 << 20, limits::REGEX_BYTES] {
             if SPENT.get() + size > limits::ALL_REGEX_BYTES {
-                return Err(files::too_large("the compiled form of all regexes", limits::ALL_REGEX_BYTES).to_string());
+                return Err(files::too_large(
+                    "the compiled form of all regexes",
+                    limits::ALL_REGEX_BYTES,
+                )
+                .to_string());
             }
-            match RegexBuilder::new(&source).multi_line(true).crlf(true).size_limit(size).build() {
+            match RegexBuilder::new(&source)
+                .multi_line(true)
+                .crlf(true)
+                .size_limit(size)
+                .build()
+            {
                 Ok(regex) => {
                     SPENT.set(SPENT.get() + size);
                     return Ok(Self(regex));
@@ -36,7 +45,11 @@ impl TryFrom<String> for Pattern {
                 Err(error) => {
                     return Err(format!(
                         "invalid regex: {}",
-                        error.to_string().rsplit("error: ").next().unwrap_or_default()
+                        error
+                            .to_string()
+                            .rsplit("error: ")
+                            .next()
+                            .unwrap_or_default()
                     ));
                 }
             }
@@ -77,8 +90,8 @@ impl Pattern {
 
     /// The first match, as a slice of `text`.
     pub fn find_in<'a>(&self, text: &'a str) -> Option<&'a str> {
-        self.0
-            .find(text.as_bytes())
-            .map(|found| &text[text.floor_char_boundary(found.start())..text.ceil_char_boundary(found.end())])
+        self.0.find(text.as_bytes()).map(|found| {
+            &text[text.floor_char_boundary(found.start())..text.ceil_char_boundary(found.end())]
+        })
     }
 }

@@ -25,9 +25,14 @@ impl TryFrom<String> for Template {
         if Glob::try_from(source.clone())?.is_negated() {
             return Err("`!` has no meaning here: name the files that count".into());
         }
-        let used = source.match_indices('{').filter_map(|(at, _)| source[at..].split_inclusive('}').next());
+        let used = source
+            .match_indices('{')
+            .filter_map(|(at, _)| source[at..].split_inclusive('}').next());
         match used.into_iter().find(|word| !PLACEHOLDERS.contains(word)) {
-            Some(word) => Err(format!("unknown placeholder `{word}`: {}", text::suggest(word, &PLACEHOLDERS))),
+            Some(word) => Err(format!(
+                "unknown placeholder `{word}`: {}",
+                text::suggest(word, &PLACEHOLDERS)
+            )),
             None => Ok(Self(source)),
         }
     }
@@ -35,14 +40,24 @@ impl TryFrom<String> for Template {
 
 fn values(path: &[u8]) -> [&[u8]; 3] {
     let name = file_name(path).as_bytes();
-    [folder_of(path), name, &name[..name.rfind_byte(b'.').filter(|&dot| dot > 0).unwrap_or(name.len())]]
+    [
+        folder_of(path),
+        name,
+        &name[..name
+            .rfind_byte(b'.')
+            .filter(|&dot| dot > 0)
+            .unwrap_or(name.len())],
+    ]
 }
 
 /// In one pass, so that a file that is itself called `{name}` stays as it is.
 fn fill(mut source: &str, values: [&[u8]; 3]) -> BString {
     let mut filled = BString::default();
     while let Some(c) = source.chars().next() {
-        let (length, value) = match PLACEHOLDERS.iter().position(|word| source.starts_with(word)) {
+        let (length, value) = match PLACEHOLDERS
+            .iter()
+            .position(|word| source.starts_with(word))
+        {
             Some(index) => (PLACEHOLDERS[index].len(), values[index]),
             None => (c.len_utf8(), &source.as_bytes()[..c.len_utf8()]),
         };
@@ -65,7 +80,13 @@ impl Template {
         let escape = |value: &[u8]| -> Vec<u8> {
             value
                 .iter()
-                .flat_map(|&byte| b"*?[]\\!".contains(&byte).then_some(b'\\').into_iter().chain([byte]))
+                .flat_map(|&byte| {
+                    b"*?[]\\!"
+                        .contains(&byte)
+                        .then_some(b'\\')
+                        .into_iter()
+                        .chain([byte])
+                })
                 .collect()
         };
         let [dir, name, stem] = values(path).map(escape);
@@ -79,7 +100,9 @@ impl Template {
 
     fn glob(&self, values: [&[u8]; 3]) -> Glob {
         let anchor = if self.is_near() { "/" } else { "" };
-        let glob = [anchor.as_bytes(), &fill(&self.0, values)].concat().replace("//", "/");
+        let glob = [anchor.as_bytes(), &fill(&self.0, values)]
+            .concat()
+            .replace("//", "/");
         Glob::new(if glob == b"/" { b"**" } else { &glob })
     }
 }
@@ -91,6 +114,9 @@ impl Argument {
 
     pub fn expand(&self, path: &[u8]) -> BString {
         let [dir, name, stem] = values(path);
-        fill(&self.0, [if dir.is_empty() { b"." } else { dir }, name, stem])
+        fill(
+            &self.0,
+            [if dir.is_empty() { b"." } else { dir }, name, stem],
+        )
     }
 }

@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::text;
 
 #[derive(Deserialize, Serialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a whole number that is not negative, or a string with a unit")]
+#[serde(
+    untagged,
+    expecting = "expected a whole number that is not negative, or a string with a unit"
+)]
 enum Quantity {
     Plain(u64),
     WithUnit(String),
@@ -25,7 +28,9 @@ impl TryFrom<Quantity> for Size {
             Quantity::Plain(bytes) => Ok(Self(bytes)),
             Quantity::WithUnit(size) => match size.trim().parse::<bytesize::ByteSize>() {
                 Ok(size) => Ok(Self(size.0)),
-                Err(_) => Err(format!("`{size}` is no size: write bytes, or such as \"500 KiB\" or \"2MB\"")),
+                Err(_) => Err(format!(
+                    "`{size}` is no size: write bytes, or such as \"500 KiB\" or \"2MB\""
+                )),
             },
         }
     }
@@ -61,7 +66,10 @@ impl TryFrom<Quantity> for Timeout {
     fn try_from(quantity: Quantity) -> Result<Self, Self::Error> {
         let duration = match quantity {
             Quantity::Plain(seconds) => Some(Duration::from_secs(seconds)),
-            Quantity::WithUnit(time) => time.parse::<jiff::SignedDuration>().ok().and_then(|time| time.try_into().ok()),
+            Quantity::WithUnit(time) => time
+                .parse::<jiff::SignedDuration>()
+                .ok()
+                .and_then(|time| time.try_into().ok()),
         };
         duration
             .filter(|time| !time.is_zero())

@@ -7,7 +7,9 @@ pub fn apply(base: &[u8], mut delta: &[u8], limit: usize) -> Option<Vec<u8>> {
     let mut result = Vec::with_capacity(length);
     while let Some(&instruction) = delta.split_off_first() {
         let bytes = if instruction & 0x80 == 0 {
-            delta.split_off(..usize::from(instruction)).filter(|bytes| !bytes.is_empty())?
+            delta
+                .split_off(..usize::from(instruction))
+                .filter(|bytes| !bytes.is_empty())?
         } else {
             // Each bit says whether one byte of the offset, or then of the length, follows.
             let mut fields = 0u64;
@@ -15,7 +17,8 @@ pub fn apply(base: &[u8], mut delta: &[u8], limit: usize) -> Option<Vec<u8>> {
                 fields |= u64::from(*delta.split_off_first()?) << (8 * nth);
             }
             let (offset, length) = (fields as u32 as usize, (fields >> 32) as usize);
-            base.get(offset..)?.get(..if length == 0 { 0x10000 } else { length })?
+            base.get(offset..)?
+                .get(..if length == 0 { 0x10000 } else { length })?
         };
         result.extend_from_slice(Some(bytes).filter(|bytes| result.len() + bytes.len() <= length)?);
     }
@@ -24,5 +27,11 @@ pub fn apply(base: &[u8], mut delta: &[u8], limit: usize) -> Option<Vec<u8>> {
 
 fn size(delta: &mut &[u8]) -> Option<usize> {
     let last = delta.iter().take(5).position(|byte| byte & 0x80 == 0)?;
-    delta.split_off(..=last)?.iter().rev().fold(0u64, |size, byte| size << 7 | u64::from(byte & 0x7f)).try_into().ok()
+    delta
+        .split_off(..=last)?
+        .iter()
+        .rev()
+        .fold(0u64, |size, byte| size << 7 | u64::from(byte & 0x7f))
+        .try_into()
+        .ok()
 }

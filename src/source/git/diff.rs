@@ -43,7 +43,10 @@ struct Descent {
 
 impl<'a> Trees<'a> {
     pub fn new(objects: &'a Objects) -> Self {
-        Self { objects, cache: RefCell::default() }
+        Self {
+            objects,
+            cache: RefCell::default(),
+        }
     }
 
     fn read(&self, id: ObjectId) -> Result<Bytes> {
@@ -74,14 +77,25 @@ impl<'a> Trees<'a> {
     }
 
     pub fn entry(&self, root: ObjectId, path: &BStr) -> Result<Option<Entry>> {
-        let mut entry = Entry { mode: Mode::Folder, id: root };
-        for name in path.split(|&byte| byte == b'/').filter(|name| !name.is_empty()) {
+        let mut entry = Entry {
+            mode: Mode::Folder,
+            id: root,
+        };
+        for name in path
+            .split(|&byte| byte == b'/')
+            .filter(|name| !name.is_empty())
+        {
             if entry.mode != Mode::Folder {
                 return Ok(None);
             }
             let bytes = self.read(entry.id)?;
-            let mut cursor = Cursor { rest: &bytes, tree: entry.id };
-            let Some(found) = cursor.find(name)? else { return Ok(None) };
+            let mut cursor = Cursor {
+                rest: &bytes,
+                tree: entry.id,
+            };
+            let Some(found) = cursor.find(name)? else {
+                return Ok(None);
+            };
             entry = found;
         }
         Ok(Some(entry))
@@ -90,7 +104,11 @@ impl<'a> Trees<'a> {
     /// The paths at which `tree` differs from every one of `parents`, sorted. With no parent, all of its paths.
     pub fn changes(&self, tree: ObjectId, parents: &[ObjectId]) -> Result<Vec<Change>> {
         let mut descent = Descent::default();
-        let parents: Vec<_> = if parents.is_empty() { vec![None] } else { parents.iter().copied().map(Some).collect() };
+        let parents: Vec<_> = if parents.is_empty() {
+            vec![None]
+        } else {
+            parents.iter().copied().map(Some).collect()
+        };
         if !parents.contains(&Some(tree)) {
             self.descend(Some(tree), &parents, 0, &mut descent)?;
         }
@@ -111,16 +129,28 @@ impl<'a> Trees<'a> {
         let empty = self.objects.database.hash.empty_tree();
         let held = at.held_bytes;
         let mut open = |id: Option<ObjectId>| {
-            let Some(id) = id else { return Ok((empty, Bytes::default())) };
+            let Some(id) = id else {
+                return Ok((empty, Bytes::default()));
+            };
             let bytes = self.read(id)?;
             at.held_bytes += bytes.len();
             at.check_limits().map(|()| (id, bytes))
         };
         let new = open(tree)?;
-        let olds = parents.iter().copied().map(open).collect::<Result<Vec<_>>>()?;
+        let olds = parents
+            .iter()
+            .copied()
+            .map(open)
+            .collect::<Result<Vec<_>>>()?;
         let mut lists = Vec::with_capacity(olds.len());
         for (tree, rest) in &olds {
-            let mut list = differences(Cursor { rest, tree: *tree }, Cursor { rest: &new.1, tree: new.0 })?;
+            let mut list = differences(
+                Cursor { rest, tree: *tree },
+                Cursor {
+                    rest: &new.1,
+                    tree: new.0,
+                },
+            )?;
             // These are searched, and a forged tree need not be in order.
             if !lists.is_empty() {
                 list.sort_by(|a, b| a.key.order(&b.key));
@@ -130,12 +160,19 @@ impl<'a> Trees<'a> {
             lists.push(list);
         }
         let folder = at.path.len();
-        let old_prefix = if parents.iter().any(Option::is_some) { folder } else { old_prefix };
+        let old_prefix = if parents.iter().any(Option::is_some) {
+            folder
+        } else {
+            old_prefix
+        };
         let mut sides = Vec::new();
         for first in &lists[0] {
             at.check_limits()?;
-            let same_name =
-                |list: &Vec<Difference>| list.binary_search_by(|d| d.key.order(&first.key)).ok().map(|i| list[i].old);
+            let same_name = |list: &Vec<Difference>| {
+                list.binary_search_by(|d| d.key.order(&first.key))
+                    .ok()
+                    .map(|i| list[i].old)
+            };
             sides.clear();
             sides.push(first.old);
             sides.extend(lists[1..].iter().map_while(same_name));
@@ -147,7 +184,10 @@ impl<'a> Trees<'a> {
             if first.key.entry.mode == Mode::Folder {
                 at.path.push(b'/');
                 at.depth += 1;
-                let parents: Vec<_> = sides.iter().map(|side| side.map(|entry| entry.id)).collect();
+                let parents: Vec<_> = sides
+                    .iter()
+                    .map(|side| side.map(|entry| entry.id))
+                    .collect();
                 self.descend(first.new.map(|entry| entry.id), &parents, old_prefix, at)?;
                 at.depth -= 1;
             } else {
@@ -171,9 +211,15 @@ impl<'a> Trees<'a> {
 impl Descent {
     fn check_limits(&self) -> Result<()> {
         let passed = if self.depth > limits::TREE_DEPTH {
-            format!("nests folders deeper than the limit of {}", limits::TREE_DEPTH)
+            format!(
+                "nests folders deeper than the limit of {}",
+                limits::TREE_DEPTH
+            )
         } else if self.entries > limits::COMMIT_ENTRIES {
-            format!("expands to more than the limit of {} entries", crate::text::number(limits::COMMIT_ENTRIES))
+            format!(
+                "expands to more than the limit of {} entries",
+                crate::text::number(limits::COMMIT_ENTRIES)
+            )
         } else if self.path_bytes + self.held_bytes + self.path.len() > limits::COMMIT_PATH_BYTES {
             format!(
                 "has names that add up to more than the limit of {}",

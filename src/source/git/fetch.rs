@@ -35,14 +35,22 @@ impl Repo {
     /// The remote that a CI checkout came from.
     pub fn origin(&self) -> String {
         let remotes = self.remotes();
-        if remotes.len() == 1 { remotes[0].clone() } else { "origin".to_owned() }
+        if remotes.len() == 1 {
+            remotes[0].clone()
+        } else {
+            "origin".to_owned()
+        }
     }
 
     /// The branches that a remote has now.
     pub fn remote_branches(&self, remote: &str) -> Result<Vec<(String, ObjectId)>> {
-        let listed = self.database.git.talk(&["ls-remote", "--heads", "--", remote], "")?;
+        let listed = self
+            .database
+            .git
+            .talk(&["ls-remote", "--heads", "--", remote], "")?;
         let parse = |line: &str| {
-            line.split_once("\trefs/heads/").and_then(|(id, name)| Some((name.to_owned(), id.parse().ok()?)))
+            line.split_once("\trefs/heads/")
+                .and_then(|(id, name)| Some((name.to_owned(), id.parse().ok()?)))
         };
         Ok(listed.lines().filter_map(parse).collect())
     }
@@ -55,39 +63,74 @@ impl Repo {
             Depth::Deepen(by) => Some(format!("--deepen={by}")),
             Depth::Unshallow => Some("--unshallow".to_owned()),
         };
-        let args: Vec<_> = FETCH.into_iter().chain(flag.as_deref()).chain(["--", remote]).collect();
-        self.database.git.talk(&args, &(wanted.join("\n") + "\n")).map(drop)
+        let args: Vec<_> = FETCH
+            .into_iter()
+            .chain(flag.as_deref())
+            .chain(["--", remote])
+            .collect();
+        self.database
+            .git
+            .talk(&args, &(wanted.join("\n") + "\n"))
+            .map(drop)
     }
 
     fn promisor(&self) -> Option<String> {
         let promises = |remote: &String| {
-            self.inner.config_snapshot().boolean(format!("remote.{remote}.promisor").as_str()) == Some(true)
+            self.inner
+                .config_snapshot()
+                .boolean(format!("remote.{remote}.promisor").as_str())
+                == Some(true)
         };
-        self.remotes().into_iter().find(promises).or_else(|| self.config("extensions.partialClone"))
+        self.remotes()
+            .into_iter()
+            .find(promises)
+            .or_else(|| self.config("extensions.partialClone"))
     }
 
     /// Repeats `attempt`, fetching in one batch what it missed, for as long as this is a partial clone and that helps.
-    pub fn with_objects<T>(&self, may_fetch: bool, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    pub fn with_objects<T>(
+        &self,
+        may_fetch: bool,
+        mut attempt: impl FnMut() -> Result<T>,
+    ) -> Result<T> {
         let mut asked = BTreeSet::new();
         loop {
             let error = match attempt() {
                 Err(error) => error,
                 done => return done,
             };
-            let Some(Lack::Objects(ids)) = &error.lack else { return Err(error) };
-            let Some(remote) = self.promisor() else { return Err(error) };
-            let wanted: String = ids.iter().filter(|&&id| asked.insert(id)).map(|id| format!("{id}\n")).collect();
-            let by_hand =
-                format!("this is a partial clone; complete it with `git fetch --refetch --no-filter {remote}`");
+            let Some(Lack::Objects(ids)) = &error.lack else {
+                return Err(error);
+            };
+            let Some(remote) = self.promisor() else {
+                return Err(error);
+            };
+            let wanted: String = ids
+                .iter()
+                .filter(|&&id| asked.insert(id))
+                .map(|id| format!("{id}\n"))
+                .collect();
+            let by_hand = format!(
+                "this is a partial clone; complete it with `git fetch --refetch --no-filter {remote}`"
+            );
             if !may_fetch || wanted.is_empty() {
                 return Err(error.hint(by_hand));
             }
             let quietly = ["-c", "fetch.negotiationAlgorithm=noop"];
-            let args: Vec<_> = quietly.into_iter().chain(FETCH).chain(["--filter=blob:none", "--", &remote]).collect();
-            self.database
-                .git
-                .talk(&args, &wanted)
-                .map_err(|failed| failed.and(Error { lack: None, ..error }.hint(by_hand)))?;
+            let args: Vec<_> = quietly
+                .into_iter()
+                .chain(FETCH)
+                .chain(["--filter=blob:none", "--", &remote])
+                .collect();
+            self.database.git.talk(&args, &wanted).map_err(|failed| {
+                failed.and(
+                    Error {
+                        lack: None,
+                        ..error
+                    }
+                    .hint(by_hand),
+                )
+            })?;
         }
     }
 }

@@ -54,13 +54,25 @@ impl std::ops::IndexMut<Index> for Graph<'_> {
 
 impl<'a> Graph<'a> {
     pub fn new(objects: &'a Objects) -> Self {
-        Self { objects, nodes: Vec::new(), edges: Vec::new(), by_id: Default::default() }
+        Self {
+            objects,
+            nodes: Vec::new(),
+            edges: Vec::new(),
+            by_id: Default::default(),
+        }
     }
 
     pub(super) fn node(&mut self, id: ObjectId) -> Index {
         *self.by_id.entry(id).or_insert_with(|| {
-            let node =
-                Node { id, time: 0, state: State::Named, hidden: false, seen: false, queued: false, parents: 0..0 };
+            let node = Node {
+                id,
+                time: 0,
+                state: State::Named,
+                hidden: false,
+                seen: false,
+                queued: false,
+                parents: 0..0,
+            };
             self.nodes.push(node);
             self.nodes.len() as Index - 1
         })
@@ -85,7 +97,11 @@ impl<'a> Graph<'a> {
             let parent = self.node(parent);
             self.edges.push(parent);
         };
-        let listed = if want_bytes { None } else { from_commit_graph(objects, id) };
+        let listed = if want_bytes {
+            None
+        } else {
+            from_commit_graph(objects, id)
+        };
         let (time, raw) = match listed {
             Some((time, parents)) => {
                 parents.into_iter().for_each(link);
@@ -108,7 +124,11 @@ impl<'a> Graph<'a> {
     fn loaded(&mut self, id: ObjectId) -> Result<Index> {
         let index = self.node(id);
         self.load(index, false)?;
-        if self[index].state == State::Missing { Err(self.objects.missing(id, Kind::Commit)) } else { Ok(index) }
+        if self[index].state == State::Missing {
+            Err(self.objects.missing(id, Kind::Commit))
+        } else {
+            Ok(index)
+        }
     }
 
     /// Whether `target` is one of `tips` or an ancestor of one. Exact under any clock skew.
@@ -167,6 +187,13 @@ impl<'a> Graph<'a> {
 fn from_commit_graph(objects: &Objects, id: ObjectId) -> Option<(i64, Vec<ObjectId>)> {
     let graph = objects.database.commit_graph()?;
     let commit = graph.commit_by_id(id)?;
-    let parents = commit.iter_parents().map(|position| position.ok().map(|position| graph.id_at(position).to_owned()));
-    Some((commit.committer_timestamp() as i64, parents.collect::<Option<_>>()?))
+    let parents = commit.iter_parents().map(|position| {
+        position
+            .ok()
+            .map(|position| graph.id_at(position).to_owned())
+    });
+    Some((
+        commit.committer_timestamp() as i64,
+        parents.collect::<Option<_>>()?,
+    ))
 }

@@ -37,7 +37,8 @@ pub struct Repo {
 impl Repo {
     pub fn open() -> Result<Self> {
         Self::discover()?.ok_or_else(|| {
-            Error::new("this folder is not in a git repository").hint("run it in one, or name one with `-C DIR`")
+            Error::new("this folder is not in a git repository")
+                .hint("run it in one, or name one with `-C DIR`")
         })
     }
 
@@ -46,16 +47,29 @@ impl Repo {
             return Ok(None);
         }
         // gix does not read `git -c`, which reaches hooks in this variable.
-        let settings =
-            std::env::var("GIT_CONFIG_PARAMETERS").ok().and_then(|words| shlex::split(&words)).unwrap_or_default();
+        let settings = std::env::var("GIT_CONFIG_PARAMETERS")
+            .ok()
+            .and_then(|words| shlex::split(&words))
+            .unwrap_or_default();
         // A push sends the original commit, whatever replaces it here.
-        let settings = settings.iter().map(String::as_str).chain(["core.useReplaceRefs=false"]);
+        let settings = settings
+            .iter()
+            .map(String::as_str)
+            .chain(["core.useReplaceRefs=false"]);
         let options = |options: gix::open::Options, _| options.cli_overrides(settings);
-        let shared = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(".", upwards(), options);
+        let shared = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
+            ".",
+            upwards(),
+            options,
+        );
         let mut inner = shared.doing("open the repository")?.to_thread_local();
         inner.objects.ignore_replacements = true;
         let database = Database::open(&inner)?;
-        Ok(Some(Self { objects: database.objects(), database, inner }))
+        Ok(Some(Self {
+            objects: database.objects(),
+            database,
+            inner,
+        }))
     }
 
     pub fn work_tree(&self) -> Option<&Path> {
@@ -83,33 +97,57 @@ impl Repo {
     }
 
     pub fn config(&self, key: &str) -> Option<String> {
-        self.inner.config_snapshot().string(key).map(|value| value.to_str_lossy().into_owned())
+        self.inner
+            .config_snapshot()
+            .string(key)
+            .map(|value| value.to_str_lossy().into_owned())
     }
 
     /// Another user's repository has no say in what runs here.
     pub fn allows_commands(&self) -> bool {
         let config = self.inner.config_snapshot();
         let trusted = |meta: &gix::config::file::Metadata| meta.trust == gix::sec::Trust::Full;
-        matches!(config.plumbing().boolean_filter("hygiene.allowCommands", trusted), Ok(Some(true)))
+        matches!(
+            config
+                .plumbing()
+                .boolean_filter("hygiene.allowCommands", trusted),
+            Ok(Some(true))
+        )
     }
 
     /// The folder that git runs hooks from, and the scope of the `core.hooksPath` that chose it.
     pub fn hooks(&self) -> Result<(PathBuf, Option<String>)> {
         let git = &self.database.git;
-        let Ok(setting) = git.read(&["config", "--show-scope", "--type=path", "--get", "core.hooksPath"]) else {
+        let Ok(setting) = git.read(&[
+            "config",
+            "--show-scope",
+            "--type=path",
+            "--get",
+            "core.hooksPath",
+        ]) else {
             return Ok((self.common_dir().join("hooks"), None));
         };
-        let (scope, path) = setting.split_once('\t').ok_or_else(|| Error::new("cannot read `core.hooksPath`"))?;
-        Ok((self.work_tree().unwrap_or(self.git_dir()).join(path), Some(scope.to_owned())))
+        let (scope, path) = setting
+            .split_once('\t')
+            .ok_or_else(|| Error::new("cannot read `core.hooksPath`"))?;
+        Ok((
+            self.work_tree().unwrap_or(self.git_dir()).join(path),
+            Some(scope.to_owned()),
+        ))
     }
 }
 
 fn upwards() -> gix::discover::upwards::Options<'static> {
-    gix::discover::upwards::Options { match_ceiling_dir_or_error: false, ..Default::default() }
+    gix::discover::upwards::Options {
+        match_ceiling_dir_or_error: false,
+        ..Default::default()
+    }
 }
 
 fn nearest_repository() -> Option<gix::discover::repository::Path> {
-    gix::discover::upwards_opts(".".as_ref(), upwards().apply_environment()).ok().map(|(path, _)| path)
+    gix::discover::upwards_opts(".".as_ref(), upwards().apply_environment())
+        .ok()
+        .map(|(path, _)| path)
 }
 
 /// The root of the work tree around the current folder, found without the cost of opening its repository.

@@ -37,38 +37,77 @@ pub struct Database {
 
 impl Database {
     pub(super) fn open(repo: &gix::Repository) -> Result<Self> {
-        let named =
-            ["GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"].into_iter().filter_map(std::env::var_os);
+        let named = ["GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"]
+            .into_iter()
+            .filter_map(std::env::var_os);
         let own = repo.common_dir().join("objects");
-        let is_other = |path: &PathBuf| path.is_dir() && path.canonicalize().ok() != own.canonicalize().ok();
-        let mut folders: Vec<_> = named.flat_map(|paths| std::env::split_paths(&paths).collect::<Vec<_>>()).collect();
+        let is_other =
+            |path: &PathBuf| path.is_dir() && path.canonicalize().ok() != own.canonicalize().ok();
+        let mut folders: Vec<_> = named
+            .flat_map(|paths| std::env::split_paths(&paths).collect::<Vec<_>>())
+            .collect();
         folders.retain(is_other);
         folders.push(own);
-        let options = odb::store::init::Options { alloc_limit_bytes: Some(ALLOCATION_LIMIT), ..Default::default() };
-        let open = |folder| odb::Store::at_opts(folder, repo.object_hash(), &mut std::iter::empty(), options.clone());
-        let stores = folders.iter().cloned().map(|folder| open(folder).map(Arc::new));
-        let stores: Vec<_> = stores.collect::<io::Result<_>>().doing("open the objects")?;
-        if folders.iter().any(|folder| folder.join("info/alternates").exists()) {
-            folders.extend(stores.iter().filter_map(|store| store.alternate_db_paths().ok()).flatten());
+        let options = odb::store::init::Options {
+            alloc_limit_bytes: Some(ALLOCATION_LIMIT),
+            ..Default::default()
+        };
+        let open = |folder| {
+            odb::Store::at_opts(
+                folder,
+                repo.object_hash(),
+                &mut std::iter::empty(),
+                options.clone(),
+            )
+        };
+        let stores = folders
+            .iter()
+            .cloned()
+            .map(|folder| open(folder).map(Arc::new));
+        let stores: Vec<_> = stores
+            .collect::<io::Result<_>>()
+            .doing("open the objects")?;
+        if folders
+            .iter()
+            .any(|folder| folder.join("info/alternates").exists())
+        {
+            folders.extend(
+                stores
+                    .iter()
+                    .filter_map(|store| store.alternate_db_paths().ok())
+                    .flatten(),
+            );
         }
         Ok(Self {
             packs: Box::leak(Packs::new(&folders, repo.object_hash()).into()),
-            loose: folders.iter().map(|folder| odb::loose::Store::at(folder, repo.object_hash())).collect(),
+            loose: folders
+                .iter()
+                .map(|folder| odb::loose::Store::at(folder, repo.object_hash()))
+                .collect(),
             stores,
             shallow_file: repo.common_dir().join("shallow"),
             commit_graph: Arc::default(),
-            git: Git { dir: repo.git_dir().to_owned(), trusted: repo.git_dir_trust() == gix::sec::Trust::Full },
+            git: Git {
+                dir: repo.git_dir().to_owned(),
+                trusted: repo.git_dir_trust() == gix::sec::Trust::Full,
+            },
             hash: repo.object_hash(),
             work_tree: repo.workdir().map(Into::into),
         })
     }
 
     pub fn objects(&self) -> Objects {
-        Objects { handles: OnceCell::new(), inflate: RefCell::default(), database: self.clone() }
+        Objects {
+            handles: OnceCell::new(),
+            inflate: RefCell::default(),
+            database: self.clone(),
+        }
     }
 
     pub fn is_shallow(&self) -> bool {
-        self.shallow_file.metadata().is_ok_and(|metadata| metadata.len() > 0)
+        self.shallow_file
+            .metadata()
+            .is_ok_and(|metadata| metadata.len() > 0)
     }
 
     /// Dates and parents without inflating commits, where `git gc` has written them down.
@@ -92,11 +131,19 @@ pub struct Objects {
 
 impl Objects {
     fn handles(&self) -> &[odb::HandleArc] {
-        self.handles.get_or_init(|| self.database.stores.iter().map(|store| store.to_cache_arc()).collect())
+        self.handles.get_or_init(|| {
+            self.database
+                .stores
+                .iter()
+                .map(|store| store.to_cache_arc())
+                .collect()
+        })
     }
 
     pub fn has(&self, id: ObjectId) -> bool {
-        let Database { packs, loose, hash, .. } = &self.database;
+        let Database {
+            packs, loose, hash, ..
+        } = &self.database;
         id.kind() == *hash
             && (packs.has(id)
                 || loose.iter().any(|store| store.contains(&id))
@@ -104,27 +151,45 @@ impl Objects {
     }
 
     pub(super) fn find(&self, id: ObjectId, expected: Kind) -> Result<Option<(Kind, Bytes)>> {
-        let Database { packs, loose, hash, .. } = &self.database;
+        let Database {
+            packs, loose, hash, ..
+        } = &self.database;
         if id.kind() != *hash {
             return Ok(None);
         }
         let inflate = &mut self.inflate.borrow_mut();
         let packed = packs.find(id, expected, inflate);
         let read = |store: &odb::loose::Store| super::loose::find(&store.object_path(&id), inflate);
-        if let Some(object) = packed.or_else(|| loose.iter().find_map(read).map(|(kind, bytes)| (kind, bytes.into()))) {
+        if let Some(object) = packed.or_else(|| {
+            loose
+                .iter()
+                .find_map(read)
+                .map(|(kind, bytes)| (kind, bytes.into()))
+        }) {
             return Ok(Some(object));
         }
         let mut buffer = Vec::new();
-        let ask =
-            |handle: &odb::HandleArc| handle.try_find(&id, &mut buffer).map(|found| Some(found?.kind)).transpose();
-        let kind = self.handles().iter().find_map(ask).transpose().doing(format_args!("read object {id}"))?;
+        let ask = |handle: &odb::HandleArc| {
+            handle
+                .try_find(&id, &mut buffer)
+                .map(|found| Some(found?.kind))
+                .transpose()
+        };
+        let kind = self
+            .handles()
+            .iter()
+            .find_map(ask)
+            .transpose()
+            .doing(format_args!("read object {id}"))?;
         Ok(kind.map(|kind| (kind, buffer.into())))
     }
 
     pub(super) fn read(&self, id: ObjectId, kind: Kind) -> Result<Bytes> {
         match self.find(id, kind)? {
             Some((found, bytes)) if found == kind => Ok(bytes),
-            Some((found, _)) => Err(Error::new(format!("object {id} is a {found} where a {kind} is expected"))),
+            Some((found, _)) => Err(Error::new(format!(
+                "object {id} is a {found} where a {kind} is expected"
+            ))),
             None if kind == Kind::Tree && id.is_empty_tree() => Ok(Bytes::default()),
             None => Err(self.missing(id, kind)),
         }
@@ -132,7 +197,10 @@ impl Objects {
 
     pub(super) fn missing(&self, id: ObjectId, kind: Kind) -> Error {
         if kind == Kind::Commit && self.database.is_shallow() {
-            return Error::shallow(format_args!("commit {} lies beyond its boundary", short(&id)));
+            return Error::shallow(format_args!(
+                "commit {} lies beyond its boundary",
+                short(&id)
+            ));
         }
         let error = Error::new(format!("{kind} {id} is missing from the repository"));
         Error {
@@ -146,7 +214,9 @@ impl Objects {
     }
 
     fn header(&self, id: ObjectId) -> Result<Option<gix::objs::Header>> {
-        let Database { packs, loose, hash, .. } = &self.database;
+        let Database {
+            packs, loose, hash, ..
+        } = &self.database;
         if id.kind() != *hash {
             return Ok(None);
         }
@@ -156,19 +226,32 @@ impl Objects {
                 .find_map(|store| store.try_header(&id).ok().flatten())
                 .map(|(size, kind)| gix::objs::Header { kind, size })
         };
-        let known = packs.header(id, &mut self.inflate.borrow_mut()).or_else(loose).map(Ok);
-        let found = known.or_else(|| self.handles().iter().find_map(|handle| handle.try_header(&id).transpose()));
+        let known = packs
+            .header(id, &mut self.inflate.borrow_mut())
+            .or_else(loose)
+            .map(Ok);
+        let found = known.or_else(|| {
+            self.handles()
+                .iter()
+                .find_map(|handle| handle.try_header(&id).transpose())
+        });
         found.transpose().doing(format_args!("read object {id}"))
     }
 
     pub(super) fn size(&self, blob: ObjectId) -> Result<u64> {
-        self.header(blob)?.map(|header| header.size).ok_or_else(|| self.missing(blob, Kind::Blob))
+        self.header(blob)?
+            .map(|header| header.size)
+            .ok_or_else(|| self.missing(blob, Kind::Blob))
     }
 
     /// The commit behind any number of tags. `None` if they lead to a tree or a blob.
     pub fn peel(&self, mut id: ObjectId) -> Result<Option<ObjectId>> {
         loop {
-            match self.header(id)?.ok_or_else(|| self.missing(id, Kind::Commit))?.kind {
+            match self
+                .header(id)?
+                .ok_or_else(|| self.missing(id, Kind::Commit))?
+                .kind
+            {
                 Kind::Commit => return Ok(Some(id)),
                 Kind::Tag => id = parse::tag_target(id, &self.read(id, Kind::Tag)?)?,
                 Kind::Tree | Kind::Blob => return Ok(None),
@@ -179,16 +262,22 @@ impl Objects {
     /// Every commit whose id starts with `hex`.
     pub fn commits_by_prefix(&self, hex: &str) -> Result<Vec<ObjectId>> {
         let hex = hex.to_ascii_lowercase();
-        let Some(prefix) =
-            gix::hash::Prefix::from_hex(&hex).ok().filter(|_| hex.len() <= self.database.hash.len_in_hex())
+        let Some(prefix) = gix::hash::Prefix::from_hex(&hex)
+            .ok()
+            .filter(|_| hex.len() <= self.database.hash.len_in_hex())
         else {
             return Ok(Vec::new());
         };
         let mut found = std::collections::HashSet::new();
         for handle in self.handles() {
-            handle.lookup_prefix(prefix, Some(&mut found)).doing(format_args!("look up {hex}"))?;
+            handle
+                .lookup_prefix(prefix, Some(&mut found))
+                .doing(format_args!("look up {hex}"))?;
         }
-        let mut commits = found.into_iter().filter_map(|id| self.peel(id).transpose()).collect::<Result<Vec<_>>>()?;
+        let mut commits = found
+            .into_iter()
+            .filter_map(|id| self.peel(id).transpose())
+            .collect::<Result<Vec<_>>>()?;
         commits.sort();
         Ok(commits)
     }
@@ -213,9 +302,19 @@ impl Objects {
     /// Copies up to `limit` bytes of a blob. gix can only load one whole; git streams it.
     pub(super) fn stream(&self, blob: ObjectId, limit: u64, out: &mut dyn Write) -> Result<()> {
         let reading = format!("read blob {blob}");
-        let mut command = self.database.git.command(&["cat-file", "blob", &blob.to_string()]);
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().doing(&reading)?;
-        let copied = child.stdout.take().map_or(Ok(0), |stdout| io::copy(&mut stdout.take(limit), out));
+        let mut command = self
+            .database
+            .git
+            .command(&["cat-file", "blob", &blob.to_string()]);
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .doing(&reading)?;
+        let copied = child
+            .stdout
+            .take()
+            .map_or(Ok(0), |stdout| io::copy(&mut stdout.take(limit), out));
         let status = child.wait().doing(&reading)?;
         if copied.doing(&reading)? == limit || status.success() {
             Ok(())
@@ -226,6 +325,10 @@ impl Objects {
 
     /// A small file's content, or a refusal that names it.
     pub fn small_blob(&self, id: ObjectId, name: &str, limit: usize) -> Result<Bytes> {
-        if self.size(id)? > limit as u64 { Err(files::too_large(name, limit)) } else { self.read(id, Kind::Blob) }
+        if self.size(id)? > limit as u64 {
+            Err(files::too_large(name, limit))
+        } else {
+            self.read(id, Kind::Blob)
+        }
     }
 }

@@ -52,12 +52,24 @@ pub struct Packs {
 
 impl Packs {
     pub fn new(object_folders: &[PathBuf], hash: gix::hash::Kind) -> Self {
-        let files = object_folders.iter().filter_map(|folder| folder.join("pack").read_dir().ok()).flatten().flatten();
-        let mut indexes: Vec<_> =
-            files.map(|file| file.path()).filter(|path| path.extension() == Some("idx".as_ref())).collect();
-        indexes.sort_by_cached_key(|path| Reverse(path.metadata().map_or(0, |metadata| metadata.len())));
+        let files = object_folders
+            .iter()
+            .filter_map(|folder| folder.join("pack").read_dir().ok())
+            .flatten()
+            .flatten();
+        let mut indexes: Vec<_> = files
+            .map(|file| file.path())
+            .filter(|path| path.extension() == Some("idx".as_ref()))
+            .collect();
+        indexes.sort_by_cached_key(|path| {
+            Reverse(path.metadata().map_or(0, |metadata| metadata.len()))
+        });
         Self {
-            packs: indexes.into_iter().take(MOST_PACKS).map(|path| (path, OnceLock::new())).collect(),
+            packs: indexes
+                .into_iter()
+                .take(MOST_PACKS)
+                .map(|path| (path, OnceLock::new()))
+                .collect(),
             hash,
             blobs: cache(BLOB_BYTES),
             others: cache(OTHER_BYTES),
@@ -65,10 +77,15 @@ impl Packs {
     }
 
     fn locate(&self, id: ObjectId) -> Option<(usize, &Bundle, u64)> {
-        self.packs.iter().enumerate().find_map(|(position, (path, bundle))| {
-            let bundle = bundle.get_or_init(|| Bundle::at(path, self.hash).ok()).as_ref()?;
-            Some((position, bundle, offset_of(bundle, id)?))
-        })
+        self.packs
+            .iter()
+            .enumerate()
+            .find_map(|(position, (path, bundle))| {
+                let bundle = bundle
+                    .get_or_init(|| Bundle::at(path, self.hash).ok())
+                    .as_ref()?;
+                Some((position, bundle, offset_of(bundle, id)?))
+            })
     }
 
     pub fn has(&self, id: ObjectId) -> bool {
@@ -78,34 +95,66 @@ impl Packs {
     pub fn header(&self, id: ObjectId, inflate: &mut Inflate) -> Option<gix::objs::Header> {
         let (_, bundle, offset) = self.locate(id)?;
         let base = |id: &gix::oid| {
-            Ok(offset_of(bundle, id.into()).and_then(|offset| bundle.pack.entry(offset).ok()).map(ResolvedBase::InPack))
+            Ok(offset_of(bundle, id.into())
+                .and_then(|offset| bundle.pack.entry(offset).ok())
+                .map(ResolvedBase::InPack))
         };
-        let header = bundle.pack.decode_header(bundle.pack.entry(offset).ok()?, inflate, &base).ok()?;
-        Some(gix::objs::Header { kind: header.kind, size: header.object_size })
+        let header = bundle
+            .pack
+            .decode_header(bundle.pack.entry(offset).ok()?, inflate, &base)
+            .ok()?;
+        Some(gix::objs::Header {
+            kind: header.kind,
+            size: header.object_size,
+        })
     }
 
     /// `expected` only chooses the cache.
     pub fn find(&self, id: ObjectId, expected: Kind, inflate: &mut Inflate) -> Option<Object> {
-        let cache = if expected == Kind::Blob { &self.blobs } else { &self.others };
+        let cache = if expected == Kind::Blob {
+            &self.blobs
+        } else {
+            &self.others
+        };
         let (position, bundle, mut offset) = self.locate(id)?;
-        let shard =
-            |offset: u64| cache[(offset.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % SHARDS].lock().ok();
+        let shard = |offset: u64| {
+            cache[(offset.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % SHARDS]
+                .lock()
+                .ok()
+        };
         let keep = |offset, object: &Object| {
-            drop(shard(offset).map(|mut cache| cache.put_with_weight((position, offset), object.clone())))
+            drop(
+                shard(offset)
+                    .map(|mut cache| cache.put_with_weight((position, offset), object.clone())),
+            )
         };
         let mut inflated = |entry: &data::Entry| {
-            let mut bytes =
-                vec![0; usize::try_from(entry.decompressed_size).ok().filter(|&size| size <= limits::SCAN_BYTES)?];
-            bundle.pack.decompress_entry(entry, inflate, &mut bytes).ok().map(|_| bytes)
+            let mut bytes = vec![
+                0;
+                usize::try_from(entry.decompressed_size)
+                    .ok()
+                    .filter(|&size| size <= limits::SCAN_BYTES)?
+            ];
+            bundle
+                .pack
+                .decompress_entry(entry, inflate, &mut bytes)
+                .ok()
+                .map(|_| bytes)
         };
         let mut chain = Vec::new();
         let mut object = loop {
             if let Some(object) = shard(offset)?.get(&(position, offset)) {
                 break object.clone();
             }
-            let entry = bundle.pack.entry(offset).ok().filter(|_| chain.len() <= LONGEST_CHAIN)?;
+            let entry = bundle
+                .pack
+                .entry(offset)
+                .ok()
+                .filter(|_| chain.len() <= LONGEST_CHAIN)?;
             let base = match entry.header {
-                Header::OfsDelta { base_distance } => entry.checked_base_pack_offset(base_distance)?,
+                Header::OfsDelta { base_distance } => {
+                    entry.checked_base_pack_offset(base_distance)?
+                }
                 Header::RefDelta { base_id } => offset_of(bundle, base_id)?,
                 whole => {
                     let object = (whole.as_kind()?, Arc::new(inflated(&entry)?));
@@ -119,7 +168,11 @@ impl Packs {
             chain.push((std::mem::replace(&mut offset, base), entry));
         };
         for (offset, entry) in chain.into_iter().rev() {
-            object.1 = Arc::new(delta::apply(&object.1, &inflated(&entry)?, limits::SCAN_BYTES)?);
+            object.1 = Arc::new(delta::apply(
+                &object.1,
+                &inflated(&entry)?,
+                limits::SCAN_BYTES,
+            )?);
             keep(offset, &object);
         }
         Some(object)
@@ -128,9 +181,14 @@ impl Packs {
 
 fn cache(bytes: usize) -> Cache {
     let config = || CLruCacheConfig::new(NonZeroUsize::MIN.saturating_add(bytes / SHARDS));
-    std::array::from_fn(|_| CLruCache::with_config(config().with_hasher(FxBuildHasher).with_scale(ByBytes)).into())
+    std::array::from_fn(|_| {
+        CLruCache::with_config(config().with_hasher(FxBuildHasher).with_scale(ByBytes)).into()
+    })
 }
 
 fn offset_of(bundle: &Bundle, id: ObjectId) -> Option<u64> {
-    bundle.index.lookup(id).map(|index| bundle.index.pack_offset_at_index(index))
+    bundle
+        .index
+        .lookup(id)
+        .map(|index| bundle.index.pack_offset_at_index(index))
 }

@@ -13,14 +13,18 @@ impl<'a> Iterator for Header<'a> {
     type Item = &'a [u8];
 
     fn next(&mut self) -> Option<&'a [u8]> {
-        let (line, rest) = self.0.split_at(memchr::memchr(b'\n', self.0).unwrap_or(self.0.len()));
+        let (line, rest) = self
+            .0
+            .split_at(memchr::memchr(b'\n', self.0).unwrap_or(self.0.len()));
         self.0 = rest.get(1..).unwrap_or_default();
         Some(line).filter(|line| !line.is_empty())
     }
 }
 
 fn corrupt(id: ObjectId) -> Error {
-    Error::new(format!("object {id} is corrupt: its header does not name valid objects"))
+    Error::new(format!(
+        "object {id} is corrupt: its header does not name valid objects"
+    ))
 }
 
 fn id_after(key: &str, line: Option<&[u8]>, owner: ObjectId) -> Result<ObjectId> {
@@ -44,19 +48,31 @@ pub(super) fn links(id: ObjectId, raw: &[u8], mut parent: impl FnMut(ObjectId)) 
     while let Some(line) = lines.next_if(|line| line.starts_with(b"parent ")) {
         parent(id_after("parent ", Some(line), id)?);
     }
-    let committer = lines.find(|line| line.starts_with(b"committer ")).unwrap_or_default();
-    let date = committer[committer.rfind_byte(b'>').map_or(committer.len(), |i| i + 1)..].trim_ascii_start();
+    let committer = lines
+        .find(|line| line.starts_with(b"committer "))
+        .unwrap_or_default();
+    let date = committer[committer
+        .rfind_byte(b'>')
+        .map_or(committer.len(), |i| i + 1)..]
+        .trim_ascii_start();
     let digits = date.iter().take_while(|b| b.is_ascii_digit());
-    Ok(digits.fold(0i64, |time, digit| time.saturating_mul(10).saturating_add(i64::from(digit - b'0'))))
+    Ok(digits.fold(0i64, |time, digit| {
+        time.saturating_mul(10)
+            .saturating_add(i64::from(digit - b'0'))
+    }))
 }
 
 pub fn commit(id: ObjectId, raw: &[u8]) -> Result<Commit> {
     let mut parents = Vec::new();
     let time = links(id, raw, |parent| parents.push(parent))?;
-    let (mut author, mut committer, mut encoding, mut signed) = (None, None, encoding_rs::UTF_8, false);
+    let (mut author, mut committer, mut encoding, mut signed) =
+        (None, None, encoding_rs::UTF_8, false);
     let mut header = Header(raw);
     for line in header.by_ref().filter(|line| line[0] != b' ') {
-        match line.find_byte(b' ').map(|space| (&line[..space], &line[space + 1..])) {
+        match line
+            .find_byte(b' ')
+            .map(|space| (&line[..space], &line[space + 1..]))
+        {
             Some((b"author", value)) => author = author.or(Some(value)),
             Some((b"committer", value)) => committer = committer.or(Some(value)),
             Some((b"encoding", value)) => encoding = self::encoding(value),
@@ -65,7 +81,10 @@ pub fn commit(id: ObjectId, raw: &[u8]) -> Result<Commit> {
         }
     }
     if header.0.len() > limits::MESSAGE_BYTES {
-        return Err(files::too_large(&format!("the message of commit {id}"), limits::MESSAGE_BYTES));
+        return Err(files::too_large(
+            &format!("the message of commit {id}"),
+            limits::MESSAGE_BYTES,
+        ));
     }
     let decode = |bytes| encoding.decode_without_bom_handling(bytes).0;
     let identity = |line: Option<_>| Some(Identity::parse(&decode(line.unwrap_or_default())));
@@ -83,6 +102,11 @@ pub fn commit(id: ObjectId, raw: &[u8]) -> Result<Commit> {
 
 pub fn encoding(label: &[u8]) -> &'static encoding_rs::Encoding {
     // Git's own alias, which the Encoding Standard lacks.
-    let label = if label.eq_ignore_ascii_case(b"latin-1") { b"latin1" } else { label };
-    encoding_rs::Encoding::for_label(label).map_or(encoding_rs::UTF_8, encoding_rs::Encoding::output_encoding)
+    let label = if label.eq_ignore_ascii_case(b"latin-1") {
+        b"latin1"
+    } else {
+        label
+    };
+    encoding_rs::Encoding::for_label(label)
+        .map_or(encoding_rs::UTF_8, encoding_rs::Encoding::output_encoding)
 }

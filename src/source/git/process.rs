@@ -19,7 +19,11 @@ impl Git {
     /// For commands that only read, and so are safe in another user's repository.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new("git");
-        command.arg("--git-dir").arg(&self.dir).arg("--no-replace-objects").args(args);
+        command
+            .arg("--git-dir")
+            .arg(&self.dir)
+            .arg("--no-replace-objects")
+            .args(args);
         command.env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null());
         command
     }
@@ -30,7 +34,10 @@ impl Git {
             return self.command(args);
         }
         let mut command = Command::new("git");
-        command.arg("--no-replace-objects").args(args).stdin(Stdio::null());
+        command
+            .arg("--no-replace-objects")
+            .args(args)
+            .stdin(Stdio::null());
         command
     }
 
@@ -40,13 +47,25 @@ impl Git {
 
     pub fn talk(&self, args: &[&str], input: &str) -> Result<String> {
         let mut command = self.guarded(args);
-        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let spawned = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn();
         let output = spawned.and_then(|mut child| {
             // If git ends before it has read everything, its own message says why.
-            let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+            let _ = child
+                .stdin
+                .take()
+                .map(|mut stdin| stdin.write_all(input.as_bytes()));
             child.wait_with_output()
         });
-        succeed(args.iter().find(|arg| !arg.contains(['=']) && !arg.starts_with('-')).unwrap_or(&""), output)
+        succeed(
+            args.iter()
+                .find(|arg| !arg.contains(['=']) && !arg.starts_with('-'))
+                .unwrap_or(&""),
+            output,
+        )
     }
 }
 
@@ -56,6 +75,11 @@ fn succeed(name: &str, output: std::io::Result<Output>) -> Result<String> {
         return Ok(output.stdout.to_str_lossy().trim_end().to_owned());
     }
     let stderr = output.stderr.to_str_lossy();
-    let said = stderr.lines().find(|line| line.starts_with("fatal:") || line.starts_with("error:"));
-    Err(Error::new(format!("`git {name}` failed: {}", said.unwrap_or(stderr.trim()))))
+    let said = stderr
+        .lines()
+        .find(|line| line.starts_with("fatal:") || line.starts_with("error:"));
+    Err(Error::new(format!(
+        "`git {name}` failed: {}",
+        said.unwrap_or(stderr.trim())
+    )))
 }

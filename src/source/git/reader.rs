@@ -63,7 +63,13 @@ impl<'a> Reader<'a> {
     }
 
     pub fn view<'r>(&'r self, commit: &'r Commit) -> View<'r, 'a> {
-        View { reader: self, commit, tree: OnceCell::new(), listing: None.into(), failure: None.into() }
+        View {
+            reader: self,
+            commit,
+            tree: OnceCell::new(),
+            listing: None.into(),
+            failure: None.into(),
+        }
     }
 
     pub fn commit(&self, id: ObjectId, raw: Option<Bytes>) -> Result<Commit> {
@@ -73,7 +79,8 @@ impl<'a> Reader<'a> {
     /// Notes the trees of a run of commits, most of which are each other's parents.
     pub fn expect<'c>(&mut self, commits: impl Iterator<Item = &'c Commit>) {
         self.roots.clear();
-        self.roots.extend(commits.filter_map(|commit| commit.id.zip(commit.tree)));
+        self.roots
+            .extend(commits.filter_map(|commit| commit.id.zip(commit.tree)));
     }
 
     fn tree_of(&self, commit: ObjectId) -> Result<ObjectId> {
@@ -87,12 +94,18 @@ impl<'a> Reader<'a> {
 
     fn step(&self, commit: ObjectId, path: &BStr) -> Result<Step> {
         let commit = self.objects.commit(commit)?;
-        let held = commit.tree.map_or(Ok(None), |tree| self.trees.entry(tree, path))?;
+        let held = commit
+            .tree
+            .map_or(Ok(None), |tree| self.trees.entry(tree, path))?;
         Ok((commit.parents.first().copied(), held.map(|entry| entry.id)))
     }
 
     fn kept(&self, id: ObjectId) -> Option<Option<Bytes>> {
-        self.blobs.borrow().iter().find(|(kept, _)| *kept == id).map(|(_, bytes)| bytes.clone())
+        self.blobs
+            .borrow()
+            .iter()
+            .find(|(kept, _)| *kept == id)
+            .map(|(_, bytes)| bytes.clone())
     }
 
     fn blob(&self, id: ObjectId) -> Result<Option<Bytes>> {
@@ -120,11 +133,16 @@ impl View<'_, '_> {
 
     fn tree(&self) -> Fact<ObjectId> {
         let staged = || self.answer(self.reader.objects.database.staged_tree());
-        *self.tree.get_or_init(|| self.commit.tree.map_or_else(staged, Ok))
+        *self
+            .tree
+            .get_or_init(|| self.commit.tree.map_or_else(staged, Ok))
     }
 
     fn folder(&self, path: &BStr) -> Fact<Option<ObjectId>> {
-        Ok(self.entry(path)?.filter(|entry| entry.mode == Mode::Folder).map(|entry| entry.id))
+        Ok(self
+            .entry(path)?
+            .filter(|entry| entry.mode == Mode::Folder)
+            .map(|entry| entry.id))
     }
 }
 
@@ -137,7 +155,13 @@ impl Facts for View<'_, '_> {
         let mut failure = self.failure.borrow_mut();
         match (&mut *failure, &mut error.lack) {
             // All missing objects are gathered, so that a partial clone fetches them in one batch.
-            (Some(Error { lack: Some(Lack::Objects(all)), .. }), Some(Lack::Objects(more))) => all.append(more),
+            (
+                Some(Error {
+                    lack: Some(Lack::Objects(all)),
+                    ..
+                }),
+                Some(Lack::Objects(more)),
+            ) => all.append(more),
             (Some(_), _) => {}
             (None, _) => {
                 if let (Some(id), Some(problem)) = (self.commit.id, error.problems.first_mut()) {
@@ -150,8 +174,13 @@ impl Facts for View<'_, '_> {
     }
 
     fn changes(&self) -> Fact<Vec<Change>> {
-        let parents: Vec<_> =
-            self.answer(self.commit.parents.iter().map(|&parent| self.reader.tree_of(parent)).collect())?;
+        let parents: Vec<_> = self.answer(
+            self.commit
+                .parents
+                .iter()
+                .map(|&parent| self.reader.tree_of(parent))
+                .collect(),
+        )?;
         self.answer(self.reader.trees.changes(self.tree()?, &parents))
     }
 
@@ -161,12 +190,16 @@ impl Facts for View<'_, '_> {
         } else {
             self.reader.kept(blob).flatten()
         };
-        content.map_or_else(|| self.answer(self.reader.objects.size(blob)), |bytes| Ok(bytes.len() as u64))
+        content.map_or_else(
+            || self.answer(self.reader.objects.size(blob)),
+            |bytes| Ok(bytes.len() as u64),
+        )
     }
 
     fn head(&self, blob: ObjectId) -> Fact<Bytes> {
         let streamed = || self.answer(self.reader.objects.streamed(blob, HEAD_BYTES as u64));
-        self.answer(self.reader.blob(blob))?.map_or_else(streamed, Ok)
+        self.answer(self.reader.blob(blob))?
+            .map_or_else(streamed, Ok)
     }
 
     fn content(&self, blob: ObjectId) -> Fact<Bytes> {
@@ -178,18 +211,33 @@ impl Facts for View<'_, '_> {
     }
 
     fn names(&self, folder: &BStr) -> Fact<Listing> {
-        self.folder(folder)?.map_or(Ok(Vec::new()), |tree| self.answer(self.reader.trees.names(tree))).map(Rc::new)
+        self.folder(folder)?
+            .map_or(Ok(Vec::new()), |tree| {
+                self.answer(self.reader.trees.names(tree))
+            })
+            .map(Rc::new)
     }
 
     fn files(&self, folder: &BStr) -> Fact<Listing> {
-        if let Some((_, listing)) = self.listing.borrow().as_ref().filter(|(listed, _)| listed == folder) {
+        if let Some((_, listing)) = self
+            .listing
+            .borrow()
+            .as_ref()
+            .filter(|(listed, _)| listed == folder)
+        {
             return Ok(listing.clone());
         }
-        let added =
-            self.folder(folder)?.map_or(Ok(Vec::new()), |tree| self.answer(self.reader.trees.changes(tree, &[])))?;
-        let listing: Listing =
-            Rc::new(added.into_iter().filter_map(|c| Some((join(folder, &c.path), c.new?))).collect());
-        self.listing.replace(Some((folder.to_owned(), listing.clone())));
+        let added = self.folder(folder)?.map_or(Ok(Vec::new()), |tree| {
+            self.answer(self.reader.trees.changes(tree, &[]))
+        })?;
+        let listing: Listing = Rc::new(
+            added
+                .into_iter()
+                .filter_map(|c| Some((join(folder, &c.path), c.new?)))
+                .collect(),
+        );
+        self.listing
+            .replace(Some((folder.to_owned(), listing.clone())));
         Ok(listing)
     }
 
@@ -197,15 +245,20 @@ impl Facts for View<'_, '_> {
         let objects = self.reader.objects;
         let candidates = self.answer(objects.commits_by_prefix(hex))?;
         for &id in &candidates {
-            if self.answer(self.reader.graph.borrow_mut().reaches(&self.commit.parents, id))? {
+            if self.answer(
+                self.reader
+                    .graph
+                    .borrow_mut()
+                    .reaches(&self.commit.parents, id),
+            )? {
                 return Ok(Reference::Ancestor(self.answer(objects.commit(id))?.into()));
             }
         }
         match candidates.is_empty() {
             false => Ok(Reference::Elsewhere),
-            true if objects.database.is_shallow() => {
-                Err(self.fail(Error::shallow(format_args!("{hex} may lie beyond its boundary"))))
-            }
+            true if objects.database.is_shallow() => Err(self.fail(Error::shallow(format_args!(
+                "{hex} may lie beyond its boundary"
+            )))),
             true => Ok(Reference::Absent),
         }
     }
@@ -218,7 +271,9 @@ impl Facts for View<'_, '_> {
             let Some(at) = next else { break };
             let step = match steps.entry(at) {
                 hash_map::Entry::Occupied(known) => *known.get(),
-                hash_map::Entry::Vacant(new) => *new.insert(self.answer(self.reader.step(at, path))?),
+                hash_map::Entry::Vacant(new) => {
+                    *new.insert(self.answer(self.reader.step(at, path))?)
+                }
             };
             match step {
                 (_, Some(held)) if held == id => return Ok(Some(at)),
@@ -230,14 +285,29 @@ impl Facts for View<'_, '_> {
     }
 
     fn signature_fault(&self) -> Fact<Option<String>> {
-        let id = self.commit.id.ok_or(Unknown("a pending commit is not signed yet"))?;
-        let mut command = self.reader.objects.database.git.guarded(&["verify-commit", &id.to_string()]);
+        let id = self
+            .commit
+            .id
+            .ok_or(Unknown("a pending commit is not signed yet"))?;
+        let mut command = self
+            .reader
+            .objects
+            .database
+            .git
+            .guarded(&["verify-commit", &id.to_string()]);
         let output = self.answer(command.env("LC_ALL", "C").output().doing("run git"))?;
         let said = output.stderr.to_str_lossy();
-        let last = said.lines().next_back().unwrap_or("git gives no reason").trim().to_owned();
+        let last = said
+            .lines()
+            .next_back()
+            .unwrap_or("git gives no reason")
+            .trim()
+            .to_owned();
         // Without its program or its list of signers, git can say nothing about this signature.
         if !output.status.success()
-            && ["cannot run", "needs to be configured", "dubious ownership"].iter().any(|s| said.contains(s))
+            && ["cannot run", "needs to be configured", "dubious ownership"]
+                .iter()
+                .any(|s| said.contains(s))
         {
             return Err(self.fail(Error::new(format!(
                 "git cannot verify signatures here: {}",
@@ -250,7 +320,9 @@ impl Facts for View<'_, '_> {
     fn run(&self, program: &Program) -> Fact<Ran> {
         let objects = self.reader.objects;
         // A pending commit is the user's own work, and a hook cannot wait for an export.
-        if let (None, None, Some(work_tree)) = (self.commit.tree, program.keep, &objects.database.work_tree) {
+        if let (None, None, Some(work_tree)) =
+            (self.commit.tree, program.keep, &objects.database.work_tree)
+        {
             return self.answer(program.run_in(work_tree));
         }
         let tree = self.files("".into())?;
@@ -259,8 +331,13 @@ impl Facts for View<'_, '_> {
             Ok(None) => objects.stream(id, u64::MAX, out),
             Err(error) if error.lack.is_none() => Err(error),
             Err(error) => {
-                let absent = tree.iter().filter(|(_, entry)| entry.mode != Mode::Submodule && !objects.has(entry.id));
-                Err(Error { lack: Some(Lack::Objects(absent.map(|(_, entry)| entry.id).collect())), ..error })
+                let absent = tree
+                    .iter()
+                    .filter(|(_, entry)| entry.mode != Mode::Submodule && !objects.has(entry.id));
+                Err(Error {
+                    lack: Some(Lack::Objects(absent.map(|(_, entry)| entry.id).collect())),
+                    ..error
+                })
             }
         };
         // After a failure the folder's state is unknown, so it is dropped.

@@ -42,9 +42,20 @@ impl<'t> Cursor<'t> {
             let digit = |bits: u32, b: &u8| Some(bits << 3 | char::from(*b).to_digit(8)?);
             let mode = Mode::from_bits(text[..space].iter().try_fold(0, digit)?);
             let name = Some(&text[space + 1..text.len() - 1]).filter(|name| !name.is_empty())?;
-            Some((Item { name, entry: Entry { mode, id: ObjectId::from_bytes_or_panic(id) } }, width))
+            Some((
+                Item {
+                    name,
+                    entry: Entry {
+                        mode,
+                        id: ObjectId::from_bytes_or_panic(id),
+                    },
+                },
+                width,
+            ))
         };
-        parse().map(Some).ok_or_else(|| Error::new(format!("tree {} is corrupt", self.tree)))
+        parse()
+            .map(Some)
+            .ok_or_else(|| Error::new(format!("tree {} is corrupt", self.tree)))
     }
 
     pub fn next(&mut self) -> Result<Option<Item<'t>>> {
@@ -57,7 +68,10 @@ impl<'t> Cursor<'t> {
     pub fn find(&mut self, name: &[u8]) -> Result<Option<Entry>> {
         loop {
             let id_and_nul = self.tree.kind().len_in_bytes() + 1;
-            while let Some(width) = self.width().filter(|width| !self.rest[..width - id_and_nul].ends_with(name)) {
+            while let Some(width) = self
+                .width()
+                .filter(|width| !self.rest[..width - id_and_nul].ends_with(name))
+            {
                 self.rest = &self.rest[width..];
             }
             match self.next()? {
@@ -72,8 +86,15 @@ impl Item<'_> {
     /// Git sorts a folder as if its name ended in a slash.
     pub fn order(&self, other: &Item) -> Ordering {
         let common = self.name.len().min(other.name.len());
-        let after = |item: &Item| item.name.get(common).copied().or((item.entry.mode == Mode::Folder).then_some(b'/'));
-        self.name[..common].cmp(&other.name[..common]).then_with(|| after(self).cmp(&after(other)))
+        let after = |item: &Item| {
+            item.name
+                .get(common)
+                .copied()
+                .or((item.entry.mode == Mode::Folder).then_some(b'/'))
+        };
+        self.name[..common]
+            .cmp(&other.name[..common])
+            .then_with(|| after(self).cmp(&after(other)))
     }
 }
 
@@ -96,8 +117,16 @@ pub fn differences<'t>(mut old: Cursor<'t>, mut new: Cursor<'t>) -> Result<Vec<D
                 order => (a, order),
             },
         };
-        let old = if order.is_le() { old.next()?.map(|item| item.entry) } else { None };
-        let new = if order.is_ge() { new.next()?.map(|item| item.entry) } else { None };
+        let old = if order.is_le() {
+            old.next()?.map(|item| item.entry)
+        } else {
+            None
+        };
+        let new = if order.is_ge() {
+            new.next()?.map(|item| item.entry)
+        } else {
+            None
+        };
         if old != new {
             found.push(Difference { key, old, new });
         }
@@ -108,16 +137,34 @@ pub fn differences<'t>(mut old: Cursor<'t>, mut new: Cursor<'t>) -> Result<Vec<D
 fn first_nul(bytes: &[u8]) -> Option<usize> {
     const ONES: u128 = u128::MAX / 0xff;
     let (words, tail) = bytes.as_chunks::<16>();
-    for (nth, word) in words.iter().map(|word| u128::from_le_bytes(*word)).enumerate() {
+    for (nth, word) in words
+        .iter()
+        .map(|word| u128::from_le_bytes(*word))
+        .enumerate()
+    {
         let nuls = word.wrapping_sub(ONES) & !word & (ONES << 7);
         if nuls != 0 {
             return Some(nth * 16 + nuls.trailing_zeros() as usize / 8);
         }
     }
-    tail.iter().position(|&byte| byte == 0).map(|at| words.len() * 16 + at)
+    tail.iter()
+        .position(|&byte| byte == 0)
+        .map(|at| words.len() * 16 + at)
 }
 
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let start = a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0).take_while(|(a, b)| a == b).count() * 32;
-    start + a[start..].iter().zip(&b[start..]).take_while(|(a, b)| a == b).count()
+    let start = a
+        .as_chunks::<32>()
+        .0
+        .iter()
+        .zip(b.as_chunks::<32>().0)
+        .take_while(|(a, b)| a == b)
+        .count()
+        * 32;
+    start
+        + a[start..]
+            .iter()
+            .zip(&b[start..])
+            .take_while(|(a, b)| a == b)
+            .count()
 }

@@ -28,7 +28,11 @@ pub struct Range {
 
 impl Range {
     pub fn new(tips: Vec<ObjectId>, hidden: Vec<ObjectId>) -> Self {
-        Self { tips, hidden, ..Self::default() }
+        Self {
+            tips,
+            hidden,
+            ..Self::default()
+        }
     }
 }
 
@@ -70,11 +74,21 @@ impl Graph<'_> {
 
     /// Offers each commit, with its bytes, as soon as it is reached, so that checks overlap the walk. With equal or
     /// skewed dates an offered commit can turn out to be hidden; only the result says which ones count.
-    pub fn stream(&mut self, range: &Range, offer: &mut dyn FnMut(ObjectId, Option<Bytes>)) -> Result<Selection> {
+    pub fn stream(
+        &mut self,
+        range: &Range,
+        offer: &mut dyn FnMut(ObjectId, Option<Bytes>),
+    ) -> Result<Selection> {
         for node in &mut self.nodes {
             (node.hidden, node.seen, node.queued) = (false, false, false);
         }
-        let mut offered = Walk { graph: self, queue: Queue::new(), pushed: 0, wanted: 0 }.run(range, offer)?;
+        let mut offered = Walk {
+            graph: self,
+            queue: Queue::new(),
+            pushed: 0,
+            wanted: 0,
+        }
+        .run(range, offer)?;
         offered.retain(|&(_, index)| !self[index].hidden);
         let mut selected = vec![false; self.nodes.len()];
         for &(_, index) in &offered {
@@ -82,8 +96,10 @@ impl Graph<'_> {
         }
         let parents = offered.iter().flat_map(|&(_, index)| self.parents(index));
         let mut unique = FxHashSet::default();
-        let boundary: Vec<_> =
-            parents.copied().filter(|&parent| !selected[parent as usize] && unique.insert(parent)).collect();
+        let boundary: Vec<_> = parents
+            .copied()
+            .filter(|&parent| !selected[parent as usize] && unique.insert(parent))
+            .collect();
         if !range.only_tips && range.sample.is_none() {
             self.prove_whole(&offered, &selected, &boundary)?;
         }
@@ -102,15 +118,27 @@ impl Graph<'_> {
         Ok(Selection {
             commits: offered.iter().map(describe).collect(),
             boundary: boundary.iter().map(|&index| self[index].id).collect(),
-            has_root: offered.iter().any(|&(_, index)| self.parents(index).is_empty()),
+            has_root: offered
+                .iter()
+                .any(|&(_, index)| self.parents(index).is_empty()),
         })
     }
 
-    fn first_parents(&self, offered: &[(u32, Index)], selected: &[bool], is_parent: &[bool]) -> Vec<bool> {
+    fn first_parents(
+        &self,
+        offered: &[(u32, Index)],
+        selected: &[bool],
+        is_parent: &[bool],
+    ) -> Vec<bool> {
         let mut on_chain = vec![false; selected.len()];
-        for &(_, head) in offered.iter().filter(|&&(_, index)| !is_parent[index as usize]) {
+        for &(_, head) in offered
+            .iter()
+            .filter(|&&(_, index)| !is_parent[index as usize])
+        {
             for index in std::iter::successors(Some(head), |&index| self.parent(index, 0)) {
-                if !selected[index as usize] || std::mem::replace(&mut on_chain[index as usize], true) {
+                if !selected[index as usize]
+                    || std::mem::replace(&mut on_chain[index as usize], true)
+                {
                     break;
                 }
             }
@@ -119,22 +147,44 @@ impl Graph<'_> {
     }
 
     /// Fails if commits that are not here could add to the range or hide part of it.
-    fn prove_whole(&mut self, offered: &[(u32, Index)], selected: &[bool], boundary: &[Index]) -> Result<()> {
-        if let Some(&cut) = boundary.iter().find(|&&index| self[index].state == State::Missing && !self[index].hidden) {
+    fn prove_whole(
+        &mut self,
+        offered: &[(u32, Index)],
+        selected: &[bool],
+        boundary: &[Index],
+    ) -> Result<()> {
+        if let Some(&cut) = boundary
+            .iter()
+            .find(|&&index| self[index].state == State::Missing && !self[index].hidden)
+        {
             return Err(self.objects.missing(self[cut].id, Kind::Commit));
         }
-        let Some(oldest) = offered.iter().map(|&(_, index)| self[index].time).min() else { return Ok(()) };
+        let Some(oldest) = offered.iter().map(|&(_, index)| self[index].time).min() else {
+            return Ok(());
+        };
         if !self.objects.database.is_shallow() {
             return Ok(());
         }
-        let is_bottom = |index: Index| !self.parents(index).iter().any(|&parent| selected[parent as usize]);
-        let bottoms: Vec<_> = offered.iter().filter(|o| is_bottom(o.1)).map(|o| self[o.1].id).collect();
+        let is_bottom = |index: Index| {
+            !self
+                .parents(index)
+                .iter()
+                .any(|&parent| selected[parent as usize])
+        };
+        let bottoms: Vec<_> = offered
+            .iter()
+            .filter(|o| is_bottom(o.1))
+            .map(|o| self[o.1].id)
+            .collect();
         for index in 0..selected.len() as Index {
             if !self[index].hidden || self[index].time < oldest {
                 continue;
             }
             let parents = self.parents(index);
-            if parents.iter().all(|&parent| self.objects.has(self[parent].id)) {
+            if parents
+                .iter()
+                .all(|&parent| self.objects.has(self[parent].id))
+            {
                 continue;
             }
             // What was cut off below a hidden commit cannot hold that commit's own descendants.
@@ -153,7 +203,11 @@ impl Graph<'_> {
 }
 
 impl Walk<'_, '_> {
-    fn run(mut self, range: &Range, offer: &mut dyn FnMut(ObjectId, Option<Bytes>)) -> Result<Vec<(u32, Index)>> {
+    fn run(
+        mut self,
+        range: &Range,
+        offer: &mut dyn FnMut(ObjectId, Option<Bytes>),
+    ) -> Result<Vec<(u32, Index)>> {
         let hidden: FxHashSet<_> = range.hidden.iter().collect();
         if range.tips.iter().all(|tip| hidden.contains(tip)) {
             return Ok(Vec::new());
@@ -174,10 +228,16 @@ impl Walk<'_, '_> {
             && let Some((time, _, index, raw)) = self.queue.pop()
         {
             self.graph[index].queued = false;
-            let parents = if range.only_tips { 0 } else { self.graph.parents(index).len() };
+            let parents = if range.only_tips {
+                0
+            } else {
+                self.graph.parents(index).len()
+            };
             if self.graph[index].hidden {
-                (0..parents).try_for_each(|nth| self.reach_hidden(self.graph.parents(index)[nth]))?;
-                let goes_on = self.wanted > 0 || self.queue.peek().is_some_and(|next| next.0 >= last_time);
+                (0..parents)
+                    .try_for_each(|nth| self.reach_hidden(self.graph.parents(index)[nth]))?;
+                let goes_on =
+                    self.wanted > 0 || self.queue.peek().is_some_and(|next| next.0 >= last_time);
                 slop = if goes_on { SLOP } else { slop - 1 };
                 if slop == 0 {
                     break;
@@ -207,7 +267,12 @@ impl Walk<'_, '_> {
             (node.seen, node.queued) = (true, true);
             self.wanted += usize::from(!hidden);
             self.pushed += 1;
-            self.queue.push((node.time, Reverse(self.pushed), index, raw.filter(|_| !hidden)));
+            self.queue.push((
+                node.time,
+                Reverse(self.pushed),
+                index,
+                raw.filter(|_| !hidden),
+            ));
         }
         Ok(())
     }

@@ -5,8 +5,17 @@ use proptest::prelude::*;
 use super::{joined, seeded};
 use crate::sandbox::Sandbox;
 
-const LINES: &[&str] =
-    &["\n", "  \n", "Text\n", "Spaces  \n", "#12 fix\n", "; note\n", "// note\n", "  # indented\n", "CRLF\r\n"];
+const LINES: &[&str] = &[
+    "\n",
+    "  \n",
+    "Text\n",
+    "Spaces  \n",
+    "#12 fix\n",
+    "; note\n",
+    "// note\n",
+    "  # indented\n",
+    "CRLF\r\n",
+];
 const SETTINGS: &[&str] = &[
     "a.b=c",
     "core.commentChar=;",

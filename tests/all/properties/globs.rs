@@ -11,16 +11,32 @@ const PIECES: &[&str] = &["a", "b", ".c", "*", "?", "[ab]", "[!a]"];
 
 fn glob() -> impl Strategy<Value = String> {
     let name = prop_oneof![4 => joined(PIECES, 4).prop_filter("a name", |name| !name.is_empty() && !name.contains("**")), 1 => Just("**".to_owned())];
-    (any::<bool>(), vec(name, 1..4), prop::bool::weighted(0.2)).prop_map(|(is_anchored, names, is_folder)| {
-        [if is_anchored { "/" } else { "" }, &names.join("/"), if is_folder { "/" } else { "" }].concat()
-    })
+    (any::<bool>(), vec(name, 1..4), prop::bool::weighted(0.2)).prop_map(
+        |(is_anchored, names, is_folder)| {
+            [
+                if is_anchored { "/" } else { "" },
+                &names.join("/"),
+                if is_folder { "/" } else { "" },
+            ]
+            .concat()
+        },
+    )
 }
 
 fn paths() -> Vec<String> {
     let names = ["a", "b", "ab", "a.c"];
-    let deeper =
-        |paths: &Vec<String>| Some(paths.iter().flat_map(|path| names.map(|name| format!("{path}/{name}"))).collect());
-    std::iter::successors(Some(names.map(String::from).to_vec()), deeper).take(4).flatten().collect()
+    let deeper = |paths: &Vec<String>| {
+        Some(
+            paths
+                .iter()
+                .flat_map(|path| names.map(|name| format!("{path}/{name}")))
+                .collect(),
+        )
+    };
+    std::iter::successors(Some(names.map(String::from).to_vec()), deeper)
+        .take(4)
+        .flatten()
+        .collect()
 }
 
 proptest! {

@@ -13,7 +13,13 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::sandbox::Sandbox;
 
 fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, max_shrink_iters: 200, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Config::default()
+    }
 }
 
 /// Text made of pieces that mean something to a parser, which random characters would seldom form.
@@ -38,7 +44,11 @@ impl History {
             message.len()
         );
         for (nth, parent) in parents.iter().enumerate() {
-            self.stream += &format!("{} :{}\n", if nth == 0 { "from" } else { "merge" }, parent + 1);
+            self.stream += &format!(
+                "{} :{}\n",
+                if nth == 0 { "from" } else { "merge" },
+                parent + 1
+            );
         }
         self.stream += edits;
         self.commits += 1;
@@ -47,7 +57,10 @@ impl History {
     fn import(&self) -> Sandbox {
         let sandbox = Sandbox::empty();
         sandbox
-            .feed("git init -q; git -c fastimport.unpackLimit=0 fast-import --quiet", self.stream.as_bytes())
+            .feed(
+                "git init -q; git -c fastimport.unpackLimit=0 fast-import --quiet",
+                self.stream.as_bytes(),
+            )
             .exits(0);
         sandbox
     }

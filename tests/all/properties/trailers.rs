@@ -31,15 +31,27 @@ const LINES: &[&str] = &[
 
 /// Compares all commits of a repository. Returns how many there are, and the messages on which we differ.
 fn compare(sandbox: &Sandbox, git: &str) -> (usize, Vec<String>) {
-    let log = sandbox.ok(&format!("{git} log -z --all --format='%B%x01%(trailers:only,unfold)'"));
+    let log = sandbox.ok(&format!(
+        "{git} log -z --all --format='%B%x01%(trailers:only,unfold)'"
+    ));
     let differs = |record: &&str| {
         let (raw, gits) = record.rsplit_once('\x01').unwrap();
         let message = Message::new(raw);
-        let ours = message.trailers().into_iter().map(|trailer| format!("{}: {}\n", trailer.key, trailer.unfolded()));
+        let ours = message
+            .trailers()
+            .into_iter()
+            .map(|trailer| format!("{}: {}\n", trailer.key, trailer.unfolded()));
         ours.collect::<String>() != gits.replace('\r', "")
     };
     let records: Vec<_> = log.split_terminator('\0').collect();
-    (records.len(), records.into_iter().filter(differs).map(str::to_owned).collect())
+    (
+        records.len(),
+        records
+            .into_iter()
+            .filter(differs)
+            .map(str::to_owned)
+            .collect(),
+    )
 }
 
 proptest! {
@@ -59,8 +71,10 @@ proptest! {
 #[ignore = "needs a real repository, named by HYGIENE_REPOSITORY"]
 fn a_real_history() {
     let repository = std::env::var("HYGIENE_REPOSITORY").unwrap();
-    let (commits, different) =
-        compare(&Sandbox::empty(), &format!("git -C {}", git_hygiene::text::shell_quote(&repository)));
+    let (commits, different) = compare(
+        &Sandbox::empty(),
+        &format!("git -C {}", git_hygiene::text::shell_quote(&repository)),
+    );
     println!("{commits} commits");
     assert!(commits > 0 && different.is_empty(), "{different:#?}");
 }

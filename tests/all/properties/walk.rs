@@ -17,7 +17,12 @@ fn graphs() -> impl Strategy<Value = Vec<(Vec<usize>, u32)>> {
 fn build(graph: &[(Vec<usize>, u32)], tick: u32) -> Sandbox {
     let mut history = History::default();
     for (number, (steps, skew)) in graph.iter().enumerate() {
-        history.commit(number as u32 * tick + skew, &format!("Change {number}"), &parents(number, steps), "");
+        history.commit(
+            number as u32 * tick + skew,
+            &format!("Change {number}"),
+            &parents(number, steps),
+            "",
+        );
     }
     let sandbox = history.import();
     sandbox.write(".git-hygiene.toml", EVERY_COMMIT);
