@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use crate::error::{Doing, Error, Result};
+use crate::error::{Doing, Error, ErrorKind, Result};
 use crate::text;
 
 /// Reads a file, or standard input for `-`.
@@ -47,10 +47,13 @@ pub fn name(path: &Path) -> String {
 }
 
 pub fn too_large(what: &str, limit: usize) -> Error {
-    Error::new(format!(
-        "{what} is larger than the limit of {}",
-        text::size(limit as u64)
-    ))
+    Error::of_kind(
+        ErrorKind::LimitExceeded,
+        format!(
+            "{what} is larger than the limit of {}",
+            text::size(limit as u64)
+        ),
+    )
 }
 
 pub fn write(path: &Path, content: &[u8]) -> Result<()> {

@@ -79,7 +79,7 @@ impl<'a> Gate<'a> {
                 )),
                 None => Ok(gate(Policy::fallback()?, None)),
             },
-            Err(error) if error.lack.is_some() => Err(error),
+            Err(error) if error.needs_fetch() => Err(error),
             Err(error) => {
                 let name = base.map_or("the base", |(_, name)| name);
                 let error = error.and(
@@ -134,7 +134,7 @@ impl<'a> Gate<'a> {
         report.notes.extend(self.note.clone());
         for tip in self.tips_that_change_it(jobs)? {
             match self.load(tip) {
-                Err(error) if error.lack.is_some() => return Err(error),
+                Err(error) if error.needs_fetch() => return Err(error),
                 Err(error) => self.report_broken(tip, error, &mut report)?,
                 Ok(_) if report.findings.is_empty() => {}
                 Ok(own) => {
@@ -184,7 +184,7 @@ impl<'a> Gate<'a> {
         let blamed = error
             .problems
             .iter()
-            .filter_map(|problem| Some(problem.place.as_ref()?.0.as_str()));
+            .filter_map(|problem| Some(problem.place.as_ref()?.file.as_str()));
         let files: Vec<_> = self
             .policy
             .files
@@ -252,7 +252,10 @@ impl<'a> Gate<'a> {
             allow_key: ("", false),
         });
         for problem in error.problems {
-            let (path, excerpt) = problem.place.unzip();
+            let (path, excerpt) = problem
+                .place
+                .map(|place| (place.file, place.excerpt))
+                .unzip();
             let help = problem
                 .hint
                 .unwrap_or_else(|| "`git-hygiene policy` shows every mistake".into());

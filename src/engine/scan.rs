@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::{Receiver, TrySendError, sync_channel};
 
 use crate::commit::{Commit, ObjectId};
-use crate::error::{Error, Lack, Result};
+use crate::error::{Error, Result};
 use crate::source::git::{Range, Reader, Repo, Selected, Selection};
 use crate::source::{Bytes, Facts};
 
@@ -72,18 +72,8 @@ impl Scan<'_> {
         {
             match (outcome, &mut lacking) {
                 (Ok(result), _) => results.push((selection.commits[position], result)),
-                (
-                    Err(Error {
-                        lack: Some(Lack::Objects(more)),
-                        ..
-                    }),
-                    Some(Error {
-                        lack: Some(Lack::Objects(all)),
-                        ..
-                    }),
-                ) => all.extend(more),
+                (Err(later), Some(first)) => first.gather_missing(later),
                 (Err(error), None) => lacking = Some(error),
-                (Err(_), Some(_)) => break,
             }
         }
         lacking.map_or(Ok((selection, results)), Err)
@@ -194,10 +184,7 @@ impl<T> Work<'_, T> {
                 view.finish().map(|()| result)
             });
             // Missing objects are gathered to the end, so that a partial clone fetches them in one batch.
-            if outcome
-                .as_ref()
-                .is_err_and(|error| !matches!(error.lack, Some(Lack::Objects(_))))
-            {
+            if outcome.as_ref().is_err_and(|error| !error.lacks_objects()) {
                 self.first_failure.fetch_min(offer, Ordering::Relaxed);
             }
             outcomes.extend(outcome.transpose().map(|outcome| (offer, outcome)));

@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Snippet};
 
 use super::{Look, inert};
-use crate::error::{Error, Problem};
+use crate::error::{Error, FileExcerpt, Problem};
 use crate::text::printable;
 
 pub fn render(error: &Error, look: Look) -> String {
@@ -12,7 +12,7 @@ pub fn render(error: &Error, look: Look) -> String {
                    place,
                    hint,
                }: &Problem| {
-        let snippet = place.as_ref().map(|(file, excerpt)| {
+        let snippet = place.as_ref().map(|FileExcerpt { file, excerpt }| {
             let excerpt = inert::excerpt(excerpt);
             let snippet = Snippet::source(excerpt.text)
                 .line_start(excerpt.line)

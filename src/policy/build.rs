@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::documents::Documents;
 use super::reader::{Item, Reader};
 use super::{About, Configured, Exemption, Level, Matcher, Policy};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::rules::options::{List, Pattern};
 use crate::rules::{Filter, Kind, Stage};
 
@@ -110,11 +110,11 @@ pub fn policy(name: &str, documents: Documents) -> Result<Policy> {
         problem
             .place
             .as_ref()
-            .map(|(file, excerpt)| (file.clone(), excerpt.line))
+            .map(|place| (place.file.clone(), place.excerpt.line))
     });
     Err(Error {
         problems: reader.problems,
-        lack: None,
+        kind: ErrorKind::InvalidPolicy,
     })
 }
 

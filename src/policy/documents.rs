@@ -81,7 +81,7 @@ impl Documents {
                 store.resolve(name, &target)
             };
             match target.and_then(|target| self.add(store, &target, is_preset)) {
-                Err(error) if error.lack.is_some() => return Err(error),
+                Err(error) if error.needs_fetch() => return Err(error),
                 Err(error) => self
                     .problems
                     .extend(error.at(&shown, Excerpt::of(&text, span)).problems),

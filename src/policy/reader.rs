@@ -8,7 +8,7 @@ use toml::de::{DeString, DeTable, DeValue, ValueDeserializer};
 
 use super::Place;
 use super::documents::Document;
-use crate::error::Problem;
+use crate::error::{FileExcerpt, Problem};
 use crate::text::{self, Excerpt};
 
 /// More would scroll the first ones away.
@@ -72,7 +72,10 @@ impl Reader {
         hint: Option<String>,
     ) {
         if self.problems.len() < MOST_PROBLEMS {
-            let place = Some((document.name.clone(), Excerpt::of(&document.text, span)));
+            let place = Some(FileExcerpt {
+                file: document.name.clone(),
+                excerpt: Excerpt::of(&document.text, span),
+            });
             self.problems.push(Problem {
                 message: text::shorten(&message, 300).into(),
                 place,

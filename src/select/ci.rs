@@ -4,7 +4,7 @@ use super::event::{Change, Event, Request};
 use super::push::Update;
 use crate::commit::ObjectId;
 use crate::engine::{Job, Standing, Target};
-use crate::error::{Error, Lack, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::policy::Policy;
 use crate::rules::Stage;
 use crate::source::git::{Depth, Range, Repo};
@@ -283,7 +283,7 @@ impl<'a> Checkout<'a> {
             .chain([Depth::Unshallow]);
         loop {
             match attempt() {
-                Err(error) if matches!(error.lack, Some(Lack::History)) => {
+                Err(error) if matches!(error.kind, ErrorKind::ShallowHistory) => {
                     match steps.next().filter(|_| self.may_fetch) {
                         Some(depth) => self
                             .repo

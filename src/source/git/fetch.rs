@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Repo;
 use crate::commit::ObjectId;
-use crate::error::{Error, Lack, Result};
+use crate::error::{ErrorKind, Result};
 
 const FETCH: [&str; 8] = [
     "fetch",
@@ -99,7 +99,7 @@ impl Repo {
                 Err(error) => error,
                 done => return done,
             };
-            let Some(Lack::Objects(ids)) = &error.lack else {
+            let ErrorKind::MissingObjects(ids) = &error.kind else {
                 return Err(error);
             };
             let Some(remote) = self.promisor() else {
@@ -122,15 +122,10 @@ impl Repo {
                 .chain(FETCH)
                 .chain(["--filter=blob:none", "--", &remote])
                 .collect();
-            self.database.git.talk(&args, &wanted).map_err(|failed| {
-                failed.and(
-                    Error {
-                        lack: None,
-                        ..error
-                    }
-                    .hint(by_hand),
-                )
-            })?;
+            self.database
+                .git
+                .talk(&args, &wanted)
+                .map_err(|failed| failed.and(error.hint(by_hand)))?;
         }
     }
 }

@@ -13,7 +13,7 @@ use super::packs::Packs;
 use super::parse;
 use super::process::Git;
 use crate::commit::{Commit, ObjectId, short};
-use crate::error::{Doing, Error, Lack, Result};
+use crate::error::{Doing, Error, ErrorKind, Result};
 use crate::source::Bytes;
 use crate::{files, limits};
 
@@ -204,7 +204,7 @@ impl Objects {
         }
         let error = Error::new(format!("{kind} {id} is missing from the repository"));
         Error {
-            lack: Some(Lack::Objects(vec![id])),
+            kind: ErrorKind::MissingObjects(vec![id]),
             ..error.hint("find the damage with `git fsck`, and fetch what is lost")
         }
     }
@@ -287,7 +287,7 @@ impl Objects {
         // Reading first spares a header lookup per blob; the allocation limit stops a huge one early.
         match self.read(id, Kind::Blob) {
             Ok(bytes) => Ok((bytes.len() <= limits::SCAN_BYTES).then_some(bytes)),
-            Err(error) if error.lack.is_some() => Err(error),
+            Err(error) if error.needs_fetch() => Err(error),
             Err(_) if self.size(id)? > limits::SCAN_BYTES as u64 => Ok(None),
             // A small blob can be a delta against a huge one.
             Err(error) => self.streamed(id, u64::MAX).map(Some).map_err(|_| error),

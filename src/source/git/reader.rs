@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::diff::Trees;
 use super::{Graph, Objects, parse};
 use crate::commit::{Change, Commit, Entry, Mode, ObjectId, join, short};
-use crate::error::{Doing, Error, Lack, Result};
+use crate::error::{Doing, Error, ErrorKind, Result};
 use crate::limits;
 use crate::source::export::Export;
 use crate::source::program::{self, Program, Ran};
@@ -153,17 +153,9 @@ impl Facts for View<'_, '_> {
 
     fn fail(&self, mut error: Error) -> Unknown {
         let mut failure = self.failure.borrow_mut();
-        match (&mut *failure, &mut error.lack) {
-            // All missing objects are gathered, so that a partial clone fetches them in one batch.
-            (
-                Some(Error {
-                    lack: Some(Lack::Objects(all)),
-                    ..
-                }),
-                Some(Lack::Objects(more)),
-            ) => all.append(more),
-            (Some(_), _) => {}
-            (None, _) => {
+        match &mut *failure {
+            Some(first) => first.gather_missing(error),
+            None => {
                 if let (Some(id), Some(problem)) = (self.commit.id, error.problems.first_mut()) {
                     problem.message = format!("cannot check {}: {}", short(&id), problem.message);
                 }
@@ -329,13 +321,13 @@ impl Facts for View<'_, '_> {
         let write_blob = |id, out: &mut dyn std::io::Write| match objects.blob(id) {
             Ok(Some(bytes)) => out.write_all(&bytes).doing("write to the scratch folder"),
             Ok(None) => objects.stream(id, u64::MAX, out),
-            Err(error) if error.lack.is_none() => Err(error),
+            Err(error) if !error.needs_fetch() => Err(error),
             Err(error) => {
                 let absent = tree
                     .iter()
                     .filter(|(_, entry)| entry.mode != Mode::Submodule && !objects.has(entry.id));
                 Err(Error {
-                    lack: Some(Lack::Objects(absent.map(|(_, entry)| entry.id).collect())),
+                    kind: ErrorKind::MissingObjects(absent.map(|(_, entry)| entry.id).collect()),
                     ..error
                 })
             }
