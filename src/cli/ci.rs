@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::output::Format;
 use crate::select::ci::Checkout;
 use crate::select::event::Event;
-use crate::source::Unknown;
+use crate::source::Unavailable;
 use crate::source::git::Repo;
 
 pub fn run(flags: &Flags, session: &Session) -> Result<Outcome> {
@@ -23,7 +23,7 @@ pub fn run(flags: &Flags, session: &Session) -> Result<Outcome> {
     let job = checkout.job(&gate.policy, tip, flags.stage)?;
     let mut engine = flags.engine(&gate.policy, Some(&repo), session);
     if event.is_privileged {
-        engine.programs = Err(Unknown(
+        engine.programs = Err(Unavailable::new(
             "it would run the pull request's code with the secrets of `pull_request_target`",
         ));
     }

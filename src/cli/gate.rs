@@ -123,7 +123,7 @@ impl<'a> Gate<'a> {
             }
             let mut report = run(&Engine {
                 policy: &Policy::parse("")?,
-                ..*engine
+                ..engine.clone()
             })?;
             report.notes.push(
                 "the base's policy does not load, and this change does nothing but mend it".into(),
@@ -205,12 +205,9 @@ impl<'a> Gate<'a> {
         };
         for job in jobs {
             let (_, others) = scan.run(self.repo, &job.range, &|_, facts| {
-                facts
-                    .changes()
-                    .ok()?
-                    .iter()
-                    .find(|change| !is_policy(&change.path))
-                    .map(drop)
+                let changes = facts.changes()?;
+                let other = changes.iter().find(|change| !is_policy(&change.path));
+                Ok(other.map(drop))
             })?;
             let deletes_main = job
                 .targets

@@ -10,7 +10,7 @@ use crate::engine::{Engine, Report};
 use crate::error::{Error, Result};
 use crate::select::push::{self, Hide, Push, Update};
 use crate::select::{Side, revisions};
-use crate::source::Unknown;
+use crate::source::Unavailable;
 use crate::source::git::Repo;
 use crate::{files, limits};
 
@@ -120,7 +120,7 @@ fn pre_receive(flags: &Flags, session: &Session) -> Result<Report> {
         .head()?
         .map(|head| (head, "the server's HEAD".to_owned()));
     let gate = Gate::open(&repo, &flags.source, base.as_ref(), &tips, base.is_none())?;
-    let programs = Err(Unknown(
+    let programs = Err(Unavailable::new(
         "it would run the pushed code, which a server never does",
     ));
     let engine = Engine {

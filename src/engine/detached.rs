@@ -42,8 +42,7 @@ impl Engine<'_> {
             &mut report,
         );
         for &input in &inputs {
-            let verdict = judge.commit(&input.commit, input);
-            input.take_failure().map_or(Ok(()), Err)?;
+            let verdict = judge.commit(&input.commit, input)?;
             if let Some(verdict) = verdict {
                 judge.record(
                     verdict,

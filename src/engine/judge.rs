@@ -7,9 +7,10 @@ use super::report::{Finding, Report, Subject};
 use super::waiver::{self, Waiver};
 use super::{Engine, Standing, remedy};
 use crate::commit::{Commit, ObjectId, subject};
+use crate::error::{Error, Result};
 use crate::policy::{Configured, Level, Policy};
 use crate::rules::{Changes, Context, Filter, Push, Scope, Stage, Violation};
-use crate::source::{Fact, Facts, Unknown};
+use crate::source::{Fact, FactError, Facts, Unavailable};
 
 #[derive(Clone)]
 pub struct Judge<'a> {
@@ -31,7 +32,7 @@ pub struct Judge<'a> {
 pub struct Verdict {
     id: Option<ObjectId>,
     findings: Vec<(usize, Finding)>,
-    unchecked: Vec<(usize, Unknown)>,
+    unchecked: Vec<(usize, Unavailable)>,
     exemptions_used: Vec<usize>,
     blobs: Vec<Blob>,
 }
@@ -98,24 +99,30 @@ impl<'a> Judge<'a> {
 
     pub fn leave_unchecked(
         &self,
-        reason: Unknown,
+        reason: Unavailable,
         subjects: impl Iterator<Item = Option<ObjectId>> + Clone,
         report: &mut Report,
     ) {
-        self.rules()
-            .for_each(|rule| report.leave_unchecked(&rule.about.id, reason, subjects.clone()));
+        self.rules().for_each(|rule| {
+            report.leave_unchecked(&rule.about.id, reason.clone(), subjects.clone())
+        });
     }
 
-    pub fn commit(&self, commit: &Commit, facts: &dyn Facts) -> Option<Verdict> {
+    pub fn commit(&self, commit: &Commit, facts: &dyn Facts) -> Result<Option<Verdict>> {
         self.judge(commit, facts, None)
     }
 
     /// `tip` is what `when`, exemptions and waivers see.
-    pub fn push(&self, push: &Push, tip: &Commit, facts: &dyn Facts) -> Option<Verdict> {
+    pub fn push(&self, push: &Push, tip: &Commit, facts: &dyn Facts) -> Result<Option<Verdict>> {
         self.judge(tip, facts, Some(push))
     }
 
-    fn judge(&self, commit: &Commit, facts: &dyn Facts, push: Option<&Push>) -> Option<Verdict> {
+    fn judge(
+        &self,
+        commit: &Commit,
+        facts: &dyn Facts,
+        push: Option<&Push>,
+    ) -> Result<Option<Verdict>> {
         let squashed = self.policy.squash_merges && self.stage == Stage::Land;
         let whole = Context {
             commit,
@@ -130,17 +137,20 @@ impl<'a> Judge<'a> {
             ..Verdict::default()
         };
         let (mut found, mut out, mut per_file) = (Vec::new(), Vec::new(), Vec::new());
+        let mut failure = None;
         let mut keep = |active: (usize, Level),
                         result: Fact<()>,
                         out: &mut Vec<Violation>,
                         verdict: &mut Verdict| {
             found.extend(out.drain(..).map(|violation| (active, violation)));
-            verdict.unchecked.extend(
-                result
-                    .err()
-                    .map(|reason| (active.0, reason))
-                    .filter(|entry| !verdict.unchecked.contains(entry)),
-            );
+            match result {
+                Ok(()) => {}
+                Err(FactError::Unavailable(reason)) => verdict.unchecked.push((active.0, reason)),
+                Err(FactError::Failed(error)) => match &mut failure {
+                    Some(first) => Error::gather_missing(first, *error),
+                    None => failure = Some(*error),
+                },
+            }
         };
         let exemptions = self.exemptions(commit);
         for &active in &self.active {
@@ -190,6 +200,9 @@ impl<'a> Judge<'a> {
                 }
             }
         }
+        if let Some(error) = failure {
+            return Err(error);
+        }
         found.retain(|((position, _), violation)| {
             let covers = |&&exemption: &&usize| {
                 let exemption = &self.policy.exemptions[exemption];
@@ -213,7 +226,7 @@ impl<'a> Judge<'a> {
             && verdict.unchecked.is_empty()
             && verdict.exemptions_used.is_empty()
             && verdict.blobs.is_empty();
-        (!is_empty).then_some(verdict)
+        Ok((!is_empty).then_some(verdict))
     }
 
     /// The exemptions that match but for their `paths`. One that cannot be verified does not apply.

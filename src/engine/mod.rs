@@ -17,14 +17,14 @@ use crate::commit::ObjectId;
 use crate::policy::Policy;
 use crate::rules::Stage;
 use crate::source::git::Range;
-use crate::source::{Fact, Unknown};
+use crate::source::{Known, Unavailable};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Engine<'a> {
     pub policy: &'a Policy,
     pub threads: usize,
     /// `Err` holds the reason why the policy's programs may not run.
-    pub programs: Fact<()>,
+    pub programs: Known<()>,
     /// Also gathers the largest blobs.
     pub survey: bool,
     /// Told of each run of commits as it is done.
@@ -41,7 +41,7 @@ pub struct Job {
     /// The names that a matcher's `branch` sees.
     pub branches: Vec<String>,
     /// What rules on a whole push judge; `Err` if the commits are none.
-    pub targets: Fact<Vec<Target>>,
+    pub targets: Known<Vec<Target>>,
     /// The main branches' tips, against which a net change is read.
     pub mains: Vec<ObjectId>,
     pub pull: Option<Pull>,
@@ -52,10 +52,10 @@ pub struct Job {
 #[derive(Debug, Clone)]
 pub struct Target {
     /// `None` for a tag.
-    pub branch: Fact<Option<String>>,
+    pub branch: Known<Option<String>>,
     pub is_main: bool,
     /// `None` for a new reference.
-    pub old: Fact<Option<ObjectId>>,
+    pub old: Known<Option<ObjectId>>,
     /// Empty for a deletion.
     pub tips: Vec<ObjectId>,
 }
@@ -63,7 +63,7 @@ pub struct Target {
 #[derive(Debug, Clone)]
 pub struct Pull {
     pub title: String,
-    pub body: Fact<String>,
+    pub body: Known<String>,
 }
 
 /// Whether and how the user can still change the commits.
@@ -79,7 +79,7 @@ pub enum Standing {
 
 impl<'a> Engine<'a> {
     pub fn new(policy: &'a Policy, threads: usize) -> Self {
-        let programs = Err(Unknown(
+        let programs = Err(Unavailable::new(
             "it runs a program, which needs `--allow-commands` or git config `hygiene.allowCommands`",
         ));
         Self {
@@ -94,7 +94,7 @@ impl<'a> Engine<'a> {
 
 impl Job {
     pub fn new(label: impl Into<String>, range: Range, stage: Stage) -> Self {
-        let targets = Err(Unknown("it judges a push, and this input is none"));
+        let targets = Err(Unavailable::new("it judges a push, and this input is none"));
         Self {
             label: label.into(),
             range,

@@ -11,7 +11,7 @@ use super::audit::{Audit, Blob};
 use crate::commit::{Commit, ObjectId, short};
 use crate::policy::{About, FILE_NAME, Level, Policy};
 use crate::rules::{Attachment, Stage, Violation};
-use crate::source::Unknown;
+use crate::source::Unavailable;
 use crate::text;
 
 pub struct Report {
@@ -61,7 +61,7 @@ pub struct Subject {
 pub struct Unchecked {
     pub rule: String,
     pub(super) subjects: FxHashSet<Option<ObjectId>>,
-    reasons: BTreeSet<Unknown>,
+    reasons: BTreeSet<Unavailable>,
 }
 
 impl Subject {
@@ -88,7 +88,7 @@ impl Unchecked {
     pub fn reason(&self) -> String {
         self.reasons
             .iter()
-            .map(|reason| reason.0)
+            .map(ToString::to_string)
             .collect::<Vec<_>>()
             .join("; ")
     }
@@ -259,7 +259,7 @@ impl Report {
     pub(super) fn leave_unchecked(
         &mut self,
         rule: &str,
-        reason: Unknown,
+        reason: Unavailable,
         subjects: impl IntoIterator<Item = Option<ObjectId>>,
     ) {
         let position = self

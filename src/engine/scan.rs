@@ -7,6 +7,7 @@ use std::sync::mpsc::{Receiver, TrySendError, sync_channel};
 use crate::commit::{Commit, ObjectId};
 use crate::error::{Error, Result};
 use crate::source::git::{Range, Reader, Repo, Selected, Selection};
+use crate::source::program::check_interrupt;
 use crate::source::{Bytes, Facts};
 
 /// Neighbouring commits share trees and delta bases, so a thread takes a run of them.
@@ -27,7 +28,7 @@ pub struct Scan<'a> {
 struct Run(u32, Vec<(ObjectId, Option<Bytes>)>);
 
 type Outcomes<T> = Vec<(u32, Result<T>)>;
-type Visit<'v, T> = &'v (dyn Fn(&Commit, &dyn Facts) -> Option<T> + Sync);
+type Visit<'v, T> = &'v (dyn Fn(&Commit, &dyn Facts) -> Result<Option<T>> + Sync);
 
 impl Scan<'_> {
     /// The selected commits, and in their order what `visit` returned for them.
@@ -180,8 +181,8 @@ impl<T> Work<'_, T> {
         {
             let outcome = commit.and_then(|commit| {
                 let view = reader.view(&commit);
-                let result = (self.visit)(&commit, &view);
-                view.finish().map(|()| result)
+                check_interrupt()?;
+                (self.visit)(&commit, &view)
             });
             // Missing objects are gathered to the end, so that a partial clone fetches them in one batch.
             if outcome.as_ref().is_err_and(|error| !error.lacks_objects()) {

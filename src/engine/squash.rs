@@ -63,7 +63,7 @@ pub fn check(
             .flat_map(waiver::read)
             .collect();
         if let (Some(pull), Some(message)) = (&job.pull, &description) {
-            if let Err(reason) = pull.body {
+            if let Err(reason) = pull.body.clone() {
                 let on_body = title.split_off(|rule| {
                     rule.kind.scope != crate::rules::Scope::SubjectForm
                         && rule.kind.name != "unfinished"

@@ -7,7 +7,7 @@ use crate::commit::{Commit, Message, ObjectId};
 use crate::error::{Error, Result};
 use crate::policy::FILE_NAME;
 use crate::rules::{Push, Scope, Stage};
-use crate::source::Unknown;
+use crate::source::Unavailable;
 use crate::source::git::{Graph, Range, Reader, Repo};
 
 impl Engine<'_> {
@@ -41,7 +41,9 @@ impl Engine<'_> {
                 progress: self.progress,
             };
             let (selection, verdicts) = scan.run(repo, &range, &|commit, facts| {
-                judge.commit(commit, facts).map(Box::new)
+                judge
+                    .commit(commit, facts)
+                    .map(|verdict| verdict.map(Box::new))
             })?;
             let ids = selection.commits.iter().map(|commit| Some(commit.id));
             match &job.targets {
@@ -54,11 +56,12 @@ impl Engine<'_> {
                     }
                 }
                 Ok(_) => {}
-                Err(reason) => pushes.leave_unchecked(*reason, ids.clone(), &mut report),
+                Err(reason) => pushes.leave_unchecked(reason.clone(), ids.clone(), &mut report),
             }
             if !selection.commits.is_empty() {
                 squash::check(repo, job, &range, &selection, [net, title], &mut report)?;
                 self.programs
+                    .clone()
                     .unwrap_or_else(|reason| barred.leave_unchecked(reason, ids, &mut report));
             }
             for (commit, verdict) in verdicts {
@@ -169,9 +172,11 @@ pub(super) fn judge_stored(
     report: &mut Report,
 ) -> Result<()> {
     let view = reader.view(commit);
-    let verdict = judge.commit(commit, &view);
-    view.finish()
-        .map(|()| verdict.map_or((), |verdict| judge.record(verdict, true, report)))
+    let verdict = judge.commit(commit, &view)?;
+    if let Some(verdict) = verdict {
+        judge.record(verdict, true, report);
+    }
+    Ok(())
 }
 
 /// Works out only what some rule asks, since each answer takes a walk.
@@ -184,7 +189,7 @@ fn describe(
     count: Option<usize>,
 ) -> Result<Push> {
     let asks = |kind| judge.rules().any(|rule| rule.kind.name == kind);
-    let is_forced = match target.old {
+    let is_forced = match target.old.clone() {
         // A tip that is not here at all is in no pushed commit's history.
         Ok(Some(old)) if target.is_main && asks("no-force-push") => {
             Ok(!(repo.objects.has(old) && graph.reaches(&target.tips, old)?))
@@ -235,9 +240,11 @@ fn judge_push(
     let mut judge = judge.clone();
     judge.noun = "deletion of";
     let view = reader.view(&tip);
-    let verdict = judge.push(push, &tip, &view);
-    view.finish()
-        .map(|()| verdict.map_or((), |verdict| judge.record(verdict, true, report)))
+    let verdict = judge.push(push, &tip, &view)?;
+    if let Some(verdict) = verdict {
+        judge.record(verdict, true, report);
+    }
+    Ok(())
 }
 
 impl<'a> Engine<'a> {
@@ -254,11 +261,11 @@ impl<'a> Engine<'a> {
         (report.commits, report.stages) = (subjects.len(), [stage].into());
         let pushes = judge.split_off(|rule| rule.kind.scope == Scope::Push);
         pushes.leave_unchecked(
-            Unknown("it judges a push, and this input is none"),
+            Unavailable::new("it judges a push, and this input is none"),
             subjects.clone(),
             report,
         );
-        if let Err(reason) = self.programs {
+        if let Err(reason) = self.programs.clone() {
             judge
                 .split_off(|rule| rule.kind.runs_programs)
                 .leave_unchecked(reason, subjects, report);

@@ -3,7 +3,7 @@
 use super::Place;
 use crate::commit::{Commit, Identity};
 use crate::rules::options::{Globs, List, Pattern, Wildcard};
-use crate::source::{Fact, Unknown};
+use crate::source::{Known, Unavailable};
 
 /// All the keys that are given must match, each with any of its values.
 #[derive(Default, serde::Deserialize, schemars::JsonSchema)]
@@ -65,12 +65,12 @@ impl Matcher {
     }
 
     /// Whether all keys but `paths` match.
-    pub fn matches(&self, commit: &Commit, branches: &[String]) -> Fact<bool> {
+    pub fn matches(&self, commit: &Commit, branches: &[String]) -> Known<bool> {
         fn any<T>(values: &[T], matches: impl Fn(&T) -> bool) -> bool {
             values.is_empty() || values.iter().any(matches)
         }
         let names = |patterns: &[Wildcard], who: &Option<Identity>| match who {
-            None if !patterns.is_empty() => Err(Unknown(
+            None if !patterns.is_empty() => Err(Unavailable::new(
                 "its `when` asks for an identity, and a message alone has none",
             )),
             _ => Ok(any(patterns, |pattern| {
@@ -78,7 +78,7 @@ impl Matcher {
             })),
         };
         let on_branch = match branches {
-            [] if !self.branch.is_empty() => Err(Unknown(
+            [] if !self.branch.is_empty() => Err(Unavailable::new(
                 "its `when` asks for a branch, and the input names none",
             )),
             _ => Ok(any(&self.branch, |pattern| {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Stage;
 use super::options::Globs;
 use crate::commit::{Change, Commit, Message, ObjectId};
-use crate::source::{Fact, Facts};
+use crate::source::{Fact, Facts, Known};
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -38,10 +38,10 @@ pub struct Filter {
 #[derive(Debug, Clone)]
 pub struct Push {
     /// `None` for a tag.
-    pub branch: Fact<Option<String>>,
+    pub branch: Known<Option<String>>,
     pub is_main: bool,
     pub is_deletion: bool,
-    pub is_forced: Fact<bool>,
+    pub is_forced: Known<bool>,
     pub commits: usize,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Context<'a> {
             .list
             .get_or_init(|| self.facts.changes())
             .as_deref()
-            .map_err(|unknown| *unknown)
+            .map_err(Clone::clone)
     }
 
     /// The changes that this rule answers for, those of the mode alone included.

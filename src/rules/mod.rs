@@ -18,7 +18,7 @@ pub use stage::Stage;
 pub use violation::{Attachment, Remedy, Repair, Violation};
 
 use crate::commit::Change;
-use crate::source::Fact;
+use crate::source::{Fact, FactError};
 
 pub type Out = Vec<Violation>;
 
@@ -122,11 +122,16 @@ pub static FAMILIES: [(&str, &[Kind]); 3] = [
 
 /// Judges every item, even after one that the input cannot answer for.
 fn each<T>(items: impl IntoIterator<Item = T>, mut judge: impl FnMut(T) -> Fact<()>) -> Fact<()> {
-    let mut result = Ok(());
+    let mut gravest: Option<FactError> = None;
     for item in items {
-        result = result.and(judge(item));
+        if let Err(error) = judge(item) {
+            gravest = Some(match gravest {
+                Some(earlier) => earlier.merge(error),
+                None => error,
+            });
+        }
     }
-    result
+    gravest.map_or(Ok(()), Err)
 }
 
 /// What every rule's file needs.
@@ -139,6 +144,6 @@ mod prelude {
     pub use super::options::{Globs, List, Pattern};
     pub use super::{Context, Kind, Out, Remedy, Repair, Rule, Scope, Stage, Violation};
     pub use crate::commit::{Change, subject};
-    pub use crate::source::{Fact, Unknown};
+    pub use crate::source::{Fact, FactError, IfAvailable, unavailable};
     pub use crate::text;
 }

@@ -9,7 +9,7 @@ use super::push::Update;
 use crate::commit::ObjectId;
 use crate::engine::Pull;
 use crate::error::{Doing, Error, Result};
-use crate::source::Unknown;
+use crate::source::Unavailable;
 use crate::{files, limits};
 
 pub struct Event {
@@ -210,7 +210,7 @@ fn gitlab() -> Result<Event> {
         let of = |name: &str| variable(&format!("CI_MERGE_REQUEST_{name}"));
         let is_cut = of("DESCRIPTION_IS_TRUNCATED").is_some_and(|flag| flag == "true");
         let body = if is_cut {
-            Err(Unknown(
+            Err(Unavailable::new(
                 "GitLab passes on only the start of a long description",
             ))
         } else {

@@ -6,7 +6,7 @@ use crate::engine::{Job, Standing, Target};
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::rules::Stage;
-use crate::source::Unknown;
+use crate::source::Unavailable;
 use crate::source::git::{Range, Repo};
 
 /// What no remote has yet, or else `HEAD` alone, with a note that says so.
@@ -166,8 +166,10 @@ fn on_branch(job: Job, branch: Option<String>, branches: &Branches) -> Result<Jo
         branch: branch
             .clone()
             .map(Some)
-            .ok_or(Unknown("the revisions name no branch")),
-        old: Err(Unknown("only a push shows whether a branch is rewritten")),
+            .ok_or(Unavailable::new("the revisions name no branch")),
+        old: Err(Unavailable::new(
+            "only a push shows whether a branch is rewritten",
+        )),
         tips: job.range.tips.clone(),
     };
     let mains = branches::tips(&branches.bases()?);

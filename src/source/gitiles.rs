@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Detached, Unknown};
+use super::{Detached, Unavailable};
 use crate::commit::{Change, Commit, Entry, Identity, Message, Mode, ObjectId};
 use crate::error::{Doing, Error, Result};
 use crate::{files, limits};
@@ -92,10 +92,10 @@ impl Record {
             ..Commit::default()
         };
         let changes = match self.tree_diff {
-            _ if commit.is_merge() => {
-                Err(Unknown("Gitiles JSON does not list what a merge changes"))
-            }
-            None => Err(Unknown(
+            _ if commit.is_merge() => Err(Unavailable::new(
+                "Gitiles JSON does not list what a merge changes",
+            )),
+            None => Err(Unavailable::new(
                 "the page has no `tree_diff`; ask Gitiles for it with `name-status=1`",
             )),
             Some(diffs) => Ok(changes(diffs)?),
@@ -103,7 +103,7 @@ impl Record {
         Ok(Detached::new(
             commit,
             changes,
-            Unknown("Gitiles JSON has no sizes, content, tree or history"),
+            Unavailable::new("Gitiles JSON has no sizes, content, tree or history"),
         ))
     }
 }

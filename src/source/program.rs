@@ -50,7 +50,7 @@ pub(super) fn catch_interrupts() {
     });
 }
 
-pub(super) fn check_interrupt() -> Result<()> {
+pub fn check_interrupt() -> Result<()> {
     if INTERRUPTED.load(Ordering::Relaxed) {
         Err(Error::new("interrupted"))
     } else {

@@ -71,10 +71,9 @@ impl<'a> History<'a> {
             progress: None,
         };
         let paths = |facts: &dyn Facts| {
-            Some(
+            Result::<Vec<BString>>::Ok(
                 facts
-                    .changes()
-                    .ok()?
+                    .changes()?
                     .into_iter()
                     .take(pairs::MOST_FILES + 1)
                     .map(|change| change.path)
@@ -82,7 +81,7 @@ impl<'a> History<'a> {
             )
         };
         let (_, visited) = scan.run(self.repo, &self.range(), &|commit, facts| {
-            Some((commit.clone(), paths(facts)?))
+            Ok(Some((commit.clone(), paths(facts)?)))
         })?;
         let sample: Vec<_> = visited
             .into_iter()
@@ -97,9 +96,8 @@ impl<'a> History<'a> {
             self.repo.objects.commit(self.head)?,
         );
         let view = reader.view(&head);
-        let tree = view.files("".into()).unwrap_or_default();
+        let tree = view.files("".into())?;
         let mut present = binaries::find(&view, &tree);
-        view.finish()?;
 
         let mut draft = Draft::default();
         draft.comment(&format!(

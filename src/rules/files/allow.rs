@@ -96,8 +96,8 @@ impl Entry {
     fn holds(&self, cx: &Context, path: &[u8], blob: ObjectId) -> Fact<bool> {
         let keys = &self.keys;
         let has_format = || {
-            Ok(Format::of(&cx.facts.head(blob)?))
-                .map(|format| keys.format.iter().any(|wanted| wanted.selects(format)))
+            let format = Format::of(&cx.facts.head(blob)?);
+            Fact::Ok(keys.format.iter().any(|wanted| wanted.selects(format)))
         };
         Ok((keys.path.is_empty() || keys.path.matches(path))
             && keys
@@ -136,7 +136,8 @@ impl Allowed<'_> {
                     entry.used.store(true, Ordering::Relaxed);
                     verdict = Ok(true);
                 }
-                Err(unknown) if verdict != Ok(true) => verdict = Err(unknown),
+                Err(failed @ FactError::Failed(_)) => return Err(failed),
+                Err(unknown) if !matches!(verdict, Ok(true)) => verdict = Err(unknown),
                 _ => {}
             }
         }

@@ -71,7 +71,8 @@ impl Rule for BinaryFiles {
         let (format, size) = match cx.facts.head(blob) {
             Ok(head) if format::is_binary(&head) => (Format::of(&head), Some(cx.facts.size(blob)?)),
             Ok(_) => return Ok(()),
-            Err(_) if is_cleared() == Ok(true) => return Ok(()),
+            Err(failed @ FactError::Failed(_)) => return Err(failed),
+            Err(_) if is_cleared().if_available()? == Some(true) => return Ok(()),
             Err(unknown) => (Format::by_name(&change.path).ok_or(unknown)?, None),
         };
         if is_cleared()? {

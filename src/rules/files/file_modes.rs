@@ -63,17 +63,19 @@ impl Rule for FileModes {
                 )
             };
             let is_bare = |entry: Entry| {
-                Ok(entry.mode == Mode::Executable
-                    && cx
-                        .facts
-                        .head(entry.id)
-                        .map(|head| !is_binary(&head) && !head.starts_with(b"#!"))?)
+                Fact::Ok(
+                    entry.mode == Mode::Executable
+                        && cx
+                            .facts
+                            .head(entry.id)
+                            .map(|head| !is_binary(&head) && !head.starts_with(b"#!"))?,
+                )
             };
             let was_bare = || {
                 change
                     .olds()
                     .chain(cx.moved_from(change).filter_map(|source| source.old))
-                    .try_fold(false, |was, old| Ok(was || is_bare(old)?))
+                    .try_fold(false, |was, old| Fact::Ok(was || is_bare(old)?))
             };
             let (what, help): (String, String) = match new.mode {
                 Mode::Executable if !ends_in(&WINDOWS_SCRIPTS) && is_bare(new)? && !was_bare()? => {

@@ -127,8 +127,10 @@ impl Rule for FilePairing {
             } else {
                 self.says_nothing(cx, change)
             };
-            if is_idle != Ok(true) {
-                out.push(self.violation(change, &globs, partner, is_idle.is_err()));
+            partner.clone().if_available()?;
+            let is_idle = is_idle.if_available()?;
+            if is_idle != Some(true) {
+                out.push(self.violation(change, &globs, partner, is_idle.is_none()));
             }
         }
         Ok(())
@@ -161,7 +163,7 @@ impl Partners<'_> {
                 .cloned()
                 .unwrap_or_else(|| self.search(glob));
             self.known.insert(glob.to_string(), found.clone());
-            if found != Ok(None) {
+            if !matches!(found, Ok(None)) {
                 return found;
             }
         }
@@ -184,7 +186,7 @@ impl Partners<'_> {
             .listing
             .get_or_init(|| self.cx.facts.files("".into()))
             .as_ref()
-            .map_err(|unknown| *unknown)?;
+            .map_err(Clone::clone)?;
         let mut found = self
             .index
             .get_or_init(|| Index::new(files, |(path, _)| path))

@@ -53,7 +53,7 @@ impl Rule for FileSize {
             return Ok(());
         };
         let size = cx.facts.size(blob);
-        if size.is_ok_and(|size| size <= self.max.0)
+        if size.as_ref().is_ok_and(|size| *size <= self.max.0)
             || Allowed(&self.allow, &self.extend_allow).clears(cx, change, blob)?
         {
             return Ok(());

@@ -72,7 +72,7 @@ pub fn find_in_tree(
             let path = join(&folder, name);
             seen += 1;
             if seen > limits::COMMIT_ENTRIES || path.len() > limits::TREE_DEPTH * 2 {
-                return Err(Unknown("the tree is too large to search"));
+                return Err(unavailable("the tree is too large to search"));
             } else if entry.mode == Mode::Folder {
                 folders.push(path);
             } else if glob.matches(&path) && accepts(*entry)? {

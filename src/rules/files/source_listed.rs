@@ -206,9 +206,9 @@ impl Rule for SourceListed {
                         );
                     }
                 } else if let Some(first) = files.first()
-                    && !files
-                        .iter()
-                        .try_fold(false, |found, file| Ok(found || file.covers(cx, path)?))?
+                    && !files.iter().try_fold(false, |found, file| {
+                        Fact::Ok(found || file.covers(cx, path)?)
+                    })?
                 {
                     let what = format!("the file is new, and `{}` does not name it", first.path);
                     out.push(

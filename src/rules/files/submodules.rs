@@ -133,7 +133,7 @@ fn rolled_back_to(cx: &Context, path: &BStr, id: ObjectId) -> Fact<Option<Object
         && let Reference::Ancestor(head) = cx.facts.reference(&head.to_string())?
         && earlier.is_some_and(|earlier| head.parents.contains(&earlier))
     {
-        return Err(Unknown(
+        return Err(unavailable(
             "an amend that takes a submodule's move back looks like a rollback",
         ));
     }

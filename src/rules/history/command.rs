@@ -57,7 +57,7 @@ impl Rule for Command {
     fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
         let changes = cx
             .admitted()
-            .ok()
+            .if_available()?
             .map(|changes| changes.map(describe).collect::<Vec<_>>());
         if !cx.filter.include.is_empty() && changes.as_ref().is_some_and(Vec::is_empty) {
             return Ok(());
@@ -86,7 +86,7 @@ impl Rule for Command {
         };
         let ran = cx.facts.run(&program)?;
         let garbled = |error| {
-            cx.facts.fail(program.fault(
+            FactError::from(program.fault(
                 &format!("did not print a JSON list of findings: {error}"),
                 &ran.stderr,
             ))

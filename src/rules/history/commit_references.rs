@@ -122,12 +122,12 @@ impl Rule for CommitReferences {
                  quoted,
                  is_qualified,
              }| {
-                let moves_submodule = || {
-                    Ok(cx
-                        .all_changes()?
-                        .iter()
-                        .any(|change| change.new.is_some_and(|new| new.mode == Mode::Submodule)))
-                };
+                let moves_submodule =
+                    || {
+                        Fact::Ok(cx.all_changes()?.iter().any(|change| {
+                            change.new.is_some_and(|new| new.mode == Mode::Submodule)
+                        }))
+                    };
                 let stale = "name the id that the commit has on this branch; `git log --grep` finds it by its subject";
                 let (what, help, part) = match cx.facts.reference(hex)? {
                     Reference::Ancestor(commit) => {

@@ -65,7 +65,7 @@ impl Rule for Identities {
             |(role, who, allowed)| {
                 let who = who
                     .as_ref()
-                    .ok_or(Unknown("a message alone names no author or committer"))?;
+                    .ok_or(unavailable("a message alone names no author or committer"))?;
                 if let Some(fault) = self
                     .fault_of(who, allowed)
                     .filter(|_| reported.replace(who) != Some(who))

@@ -32,7 +32,7 @@ impl Rule for NoEmpty {
             return Ok(());
         }
         if cx.is_pending() {
-            return Err(Unknown(
+            return Err(unavailable(
                 "an amend of the message alone looks like an empty commit",
             ));
         }

@@ -30,7 +30,7 @@ struct NoForcePush {}
 
 impl Rule for NoForcePush {
     fn check_push(&self, push: &Push, out: &mut Out) -> Fact<()> {
-        if push.is_main && (push.is_deletion || push.is_forced?) {
+        if push.is_main && (push.is_deletion || push.is_forced.clone()?) {
             let verb = if push.is_deletion {
                 "deletes"
             } else {

@@ -40,6 +40,6 @@ impl Rule for NoMerges {
             .author
             .as_ref()
             .map(drop)
-            .ok_or(Unknown("a message alone has no parents"))
+            .ok_or(unavailable("a message alone has no parents"))
     }
 }

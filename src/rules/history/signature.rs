@@ -34,7 +34,7 @@ impl Rule for Signature {
         let what = if !cx
             .commit
             .signed
-            .ok_or(Unknown("the input does not show signatures"))?
+            .ok_or(unavailable("the input does not show signatures"))?
         {
             "the commit is not signed".to_owned()
         } else if self.verify

@@ -106,7 +106,7 @@ impl Rule for SignOff {
                 {
                     None => return Ok(()),
                     Some((_, None)) => {
-                        return Err(Unknown("a message alone names no author or committer"));
+                        return Err(unavailable("a message alone names no author or committer"));
                     }
                     Some((role, Some(who))) => {
                         (format!("no sign-off is by the {role}, {who}"), last.value)

@@ -104,7 +104,7 @@ impl Rule for SubjectTag {
                     }
                     Some((_, area)) if area.is_empty() || touches(cx, area)? => {}
                     Some(_) if cx.stage == Stage::Commit && cx.is_pending() => {
-                        return Err(Unknown("an amend shows only part of its files"));
+                        return Err(unavailable("an amend shows only part of its files"));
                     }
                     Some((_, area)) => {
                         report(
@@ -135,7 +135,7 @@ impl SubjectTag {
         let fitting: Vec<_> = self
             .tags
             .iter()
-            .filter(|(_, area)| touches(cx, area) == Ok(true))
+            .filter(|(_, area)| matches!(touches(cx, area), Ok(true)))
             .map(|(name, _)| name)
             .collect();
         let advice = "start it with the area that the commit changes";

@@ -14,10 +14,10 @@ use crate::commit::{Change, Commit, Entry, Mode, ObjectId, join, short};
 use crate::error::{Doing, Error, ErrorKind, Result};
 use crate::limits;
 use crate::source::export::Export;
-use crate::source::program::{self, Program, Ran};
-use crate::source::{Bytes, Fact, Facts, HEAD_BYTES, Listing, Reference, Unknown};
+use crate::source::program::{Program, Ran};
+use crate::source::{Bytes, Fact, FactError, Facts, HEAD_BYTES, Listing, Reference, unavailable};
 
-const TOO_LARGE: Unknown = Unknown("a file is larger than the 32 MiB that content rules scan");
+const TOO_LARGE: &str = "a file is larger than the 32 MiB that content rules scan";
 /// The engine shows each file to all rules in turn, so a new blob and its parents' are all that is asked for twice.
 const BLOBS_KEPT: usize = 4;
 
@@ -45,7 +45,6 @@ pub struct View<'r, 'a> {
     /// A pending commit's tree is made from the index when it is first needed.
     tree: OnceCell<Fact<ObjectId>>,
     listing: RefCell<Option<(BString, Listing)>>,
-    failure: RefCell<Option<Error>>,
 }
 
 impl<'a> Reader<'a> {
@@ -68,7 +67,6 @@ impl<'a> Reader<'a> {
             commit,
             tree: OnceCell::new(),
             listing: None.into(),
-            failure: None.into(),
         }
     }
 
@@ -121,10 +119,14 @@ impl<'a> Reader<'a> {
 }
 
 impl View<'_, '_> {
-    /// What went wrong behind any answer of "unknown" that was really a failure.
-    pub fn finish(self) -> Result<()> {
-        program::check_interrupt()?;
-        self.failure.into_inner().map_or(Ok(()), Err)
+    /// Names the commit that could not be checked.
+    fn fail(&self, mut error: Error) -> FactError {
+        if let Some(id) = self.commit.id
+            && let Some(problem) = error.problems.first_mut()
+        {
+            problem.message = format!("cannot check {}: {}", short(&id), problem.message);
+        }
+        error.into()
     }
 
     fn answer<T>(&self, result: Result<T>) -> Fact<T> {
@@ -133,9 +135,9 @@ impl View<'_, '_> {
 
     fn tree(&self) -> Fact<ObjectId> {
         let staged = || self.answer(self.reader.objects.database.staged_tree());
-        *self
-            .tree
+        self.tree
             .get_or_init(|| self.commit.tree.map_or_else(staged, Ok))
+            .clone()
     }
 
     fn folder(&self, path: &BStr) -> Fact<Option<ObjectId>> {
@@ -147,22 +149,8 @@ impl View<'_, '_> {
 }
 
 impl Facts for View<'_, '_> {
-    fn gap(&self) -> Unknown {
-        Unknown("the repository could not be read")
-    }
-
-    fn fail(&self, mut error: Error) -> Unknown {
-        let mut failure = self.failure.borrow_mut();
-        match &mut *failure {
-            Some(first) => first.gather_missing(error),
-            None => {
-                if let (Some(id), Some(problem)) = (self.commit.id, error.problems.first_mut()) {
-                    problem.message = format!("cannot check {}: {}", short(&id), problem.message);
-                }
-                *failure = Some(error);
-            }
-        }
-        self.gap()
+    fn gap(&self) -> FactError {
+        unavailable("the repository cannot say")
     }
 
     fn changes(&self) -> Fact<Vec<Change>> {
@@ -195,7 +183,8 @@ impl Facts for View<'_, '_> {
     }
 
     fn content(&self, blob: ObjectId) -> Fact<Bytes> {
-        self.answer(self.reader.blob(blob))?.ok_or(TOO_LARGE)
+        self.answer(self.reader.blob(blob))?
+            .ok_or_else(|| unavailable(TOO_LARGE))
     }
 
     fn entry(&self, path: &BStr) -> Fact<Option<Entry>> {
@@ -280,7 +269,7 @@ impl Facts for View<'_, '_> {
         let id = self
             .commit
             .id
-            .ok_or(Unknown("a pending commit is not signed yet"))?;
+            .ok_or(unavailable("a pending commit is not signed yet"))?;
         let mut command = self
             .reader
             .objects

@@ -1,0 +1,48 @@
+//! A commit without a repository behind it: a lone message, or Gitiles JSON.
+
+use super::program::{Program, Ran};
+use super::{Fact, FactError, Facts, Known, Unavailable};
+use crate::commit::{Change, Commit, Message};
+
+pub struct Detached {
+    pub commit: Commit,
+    pub changes: Known<Vec<Change>>,
+    /// Why nothing else is known.
+    gap: Unavailable,
+}
+
+impl Detached {
+    pub fn new(commit: Commit, changes: Known<Vec<Change>>, gap: Unavailable) -> Self {
+        Self {
+            commit,
+            changes,
+            gap,
+        }
+    }
+
+    pub fn message(text: &str) -> Self {
+        let gap = Unavailable::new("a message alone has no files or history");
+        let commit = Commit {
+            message: Message::new(text),
+            ..Commit::default()
+        };
+        Self::new(commit, Err(gap.clone()), gap)
+    }
+}
+
+impl Facts for Detached {
+    fn gap(&self) -> FactError {
+        self.gap.clone().into()
+    }
+
+    fn changes(&self) -> Fact<Vec<Change>> {
+        Ok(self.changes.clone()?)
+    }
+
+    fn run(&self, program: &Program) -> Fact<Ran> {
+        if program.keep.is_some() {
+            return Err(self.gap());
+        }
+        Ok(program.run_in(".".as_ref())?)
+    }
+}

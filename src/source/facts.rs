@@ -1,0 +1,80 @@
+//! What a rule can ask about a commit.
+
+use std::rc::Rc;
+
+use bstr::{BStr, BString};
+
+use super::program::{Program, Ran};
+use super::{Fact, FactError};
+use crate::commit::{Change, Commit, Entry, ObjectId};
+
+pub type Bytes = std::sync::Arc<Vec<u8>>;
+pub type Listing = Rc<Vec<(BString, Entry)>>;
+
+/// How many bytes git reads to tell binary from text.
+pub const HEAD_BYTES: usize = 8000;
+
+pub enum Reference {
+    Ancestor(Box<Commit>),
+    /// A commit that this repository has, but not below the checked one.
+    Elsewhere,
+    Absent,
+}
+
+/// What an input knows about one commit beyond its message. Nothing is read until a rule asks.
+pub trait Facts {
+    /// The answer to every question that this input does not implement.
+    fn gap(&self) -> FactError;
+
+    /// Sorted by path.
+    fn changes(&self) -> Fact<Vec<Change>> {
+        Err(self.gap())
+    }
+
+    fn size(&self, _blob: ObjectId) -> Fact<u64> {
+        Err(self.gap())
+    }
+
+    /// At least the first [`HEAD_BYTES`] of a blob of any size.
+    fn head(&self, _blob: ObjectId) -> Fact<Bytes> {
+        Err(self.gap())
+    }
+
+    fn content(&self, _blob: ObjectId) -> Fact<Bytes> {
+        Err(self.gap())
+    }
+
+    /// What the commit's tree holds at `path`.
+    fn entry(&self, _path: &BStr) -> Fact<Option<Entry>> {
+        Err(self.gap())
+    }
+
+    /// The names directly in a folder.
+    fn names(&self, _folder: &BStr) -> Fact<Listing> {
+        Err(self.gap())
+    }
+
+    /// The full path of everything below a folder, sorted, without the folders.
+    fn files(&self, _folder: &BStr) -> Fact<Listing> {
+        Err(self.gap())
+    }
+
+    /// Looks up a full or abbreviated commit id.
+    fn reference(&self, _hex: &str) -> Fact<Reference> {
+        Err(self.gap())
+    }
+
+    /// The latest commit on the first-parent chain in which `path` had this id.
+    fn held_before(&self, _path: &BStr, _id: ObjectId) -> Fact<Option<ObjectId>> {
+        Err(self.gap())
+    }
+
+    /// Git's objection to the commit's signature, if it has one.
+    fn signature_fault(&self) -> Fact<Option<String>> {
+        Err(self.gap())
+    }
+
+    fn run(&self, _program: &Program) -> Fact<Ran> {
+        Err(self.gap())
+    }
+}
