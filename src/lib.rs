@@ -6,6 +6,7 @@ pub mod adopt;
 pub mod cli;
 pub mod commit;
 pub mod engine;
+pub mod environment;
 pub mod error;
 pub mod files;
 pub mod limits;

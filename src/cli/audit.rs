@@ -30,7 +30,7 @@ pub fn run(
     }: &Args,
     session: &Session,
 ) -> Result<Outcome> {
-    let repo = Repo::open()?;
+    let repo = Repo::open(&session.environment)?;
     let policy = flags.source.load(&repo)?;
     let job = revisions::history(&repo, revisions, flags.stage)?;
     // The length of the range is known only at its end. Where standard error is no terminal, nothing is drawn.

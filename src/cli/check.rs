@@ -51,7 +51,7 @@ fn stored(
     }: &Args,
     session: &Session,
 ) -> Result<Report> {
-    let repo = Repo::open()?;
+    let repo = Repo::open(&session.environment)?;
     let policy = flags.source.load(&repo)?;
     let (job, note) = match revisions[..] {
         [] => revisions::unpushed(&repo, &policy, flags.stage)?,
@@ -80,7 +80,7 @@ fn pages(
     }: &Args,
     session: &Session,
 ) -> Result<Report> {
-    let policy = flags.source.load_alone()?;
+    let policy = flags.source.load_alone(&session.environment)?;
     let (mut commits, mut nexts) = (Vec::new(), Vec::new());
     for file in gitiles {
         let page = gitiles::parse(

@@ -10,7 +10,7 @@ use crate::source::git::Repo;
 
 pub fn run(flags: &Flags, session: &Session) -> Result<Outcome> {
     flags.refuse_html()?;
-    let (event, mut repo) = (Event::read()?, Repo::open()?);
+    let (event, mut repo) = (Event::read()?, Repo::open(&session.environment)?);
     repo.trust();
     let checkout = Checkout::new(&repo, &event, !flags.source.no_fetch)?;
     let tip = checkout.tip()?;

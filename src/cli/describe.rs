@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::Cli;
 use super::flags::Source;
+use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
 use crate::rules::{FAMILIES, Kind, Stage, manual};
 use crate::text;
@@ -46,10 +47,10 @@ pub fn rules(args: &Rules) -> String {
     }
 }
 
-pub fn explain(name: &str) -> Result<String> {
+pub fn explain(name: &str, environment: &Environment) -> Result<String> {
     let by_id = || {
         Source::default()
-            .load_alone()
+            .load_alone(environment)
             .ok()?
             .rules
             .iter()
@@ -68,8 +69,8 @@ pub fn explain(name: &str) -> Result<String> {
         .ok_or_else(unknown)
 }
 
-pub fn policy(args: &Effective) -> Result<String> {
-    let policy = args.source.load_alone()?;
+pub fn policy(args: &Effective, environment: &Environment) -> Result<String> {
+    let policy = args.source.load_alone(environment)?;
     let source = if policy.is_fallback {
         "the preset default, since there is no policy file"
     } else {

@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use super::{Outcome, Session};
 use crate::commit::{ObjectId, short};
 use crate::engine::{Engine, Report};
+use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
 use crate::files;
 use crate::output::{Format, Look};
@@ -87,13 +88,13 @@ impl Source {
     }
 
     /// Opens the repository only if the policy is inside it, since that costs as much as checking a message.
-    pub fn load_alone(&self) -> Result<Policy> {
+    pub fn load_alone(&self, environment: &Environment) -> Result<Policy> {
         match (&self.policy_from, &self.policy) {
-            (Some(_), _) => self.load(&Repo::open()?),
+            (Some(_), _) => self.load(&Repo::open(environment)?),
             (None, Some(_)) => self.load_disk(PathBuf::new()),
-            (None, None) => match git::nearest_work_tree() {
+            (None, None) => match git::nearest_work_tree(environment) {
                 Some(root) => self.load_disk(root),
-                None => Repo::discover()?
+                None => Repo::discover(environment)?
                     .map_or_else(|| self.load_disk(PathBuf::new()), |repo| self.load(&repo)),
             },
         }
@@ -135,9 +136,8 @@ impl Flags {
         let mut engine = Engine::new(policy, if repo.is_some() { session.threads() } else { 1 });
         let is_configured = || match repo {
             Some(repo) => repo.allows_commands(),
-            None => {
-                Repo::discover().is_ok_and(|repo| repo.is_some_and(|repo| repo.allows_commands()))
-            }
+            None => Repo::discover(&session.environment)
+                .is_ok_and(|repo| repo.is_some_and(|repo| repo.allows_commands())),
         };
         if policy.rules.iter().any(|rule| rule.kind.runs_programs)
             && (self.allow_commands || is_configured())

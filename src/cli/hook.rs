@@ -68,7 +68,7 @@ fn updates(side: Side) -> Result<Vec<Update>> {
 }
 
 fn pre_push(remote: Option<String>, flags: &Flags, session: &Session) -> Result<Report> {
-    let repo = Repo::open()?;
+    let repo = Repo::open(&session.environment)?;
     // A hook manager passes no arguments. With them, its variables are those of some outer run.
     let managed = if remote.is_none() {
         push::from_hook_manager(&repo)?
@@ -110,7 +110,7 @@ fn pre_push(remote: Option<String>, flags: &Flags, session: &Session) -> Result<
 }
 
 fn pre_receive(flags: &Flags, session: &Session) -> Result<Report> {
-    let (repo, updates) = (Repo::open()?, updates(Side::Server)?);
+    let (repo, updates) = (Repo::open(&session.environment)?, updates(Side::Server)?);
     let tips = updates
         .iter()
         .filter_map(|update| update.new)

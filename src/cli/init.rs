@@ -28,9 +28,9 @@ pub struct Args {
 pub fn run(args: &Args, session: &Session) -> Result<String> {
     let is_learning = args.preset.is_none() && args.from.is_none();
     let repo = if is_learning {
-        Some(Repo::open()?)
+        Some(Repo::open(&session.environment)?)
     } else {
-        Repo::discover()?
+        Repo::discover(&session.environment)?
     };
     let root = repo
         .as_ref()

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use clap::ValueEnum;
 
+use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
 use crate::files;
 use crate::source::git::Repo;
@@ -97,8 +98,8 @@ fn folder(repo: &Repo, selection: &Selection) -> Result<PathBuf> {
     }
 }
 
-pub fn install(args: &Args) -> Result<String> {
-    let repo = Repo::open()?;
+pub fn install(args: &Args, environment: &Environment) -> Result<String> {
+    let repo = Repo::open(environment)?;
     let folder = folder(&repo, &args.selection)?;
     let usual: &[Hook] = if repo.work_tree().is_some() {
         &[Hook::CommitMsg, Hook::PrePush]
@@ -162,8 +163,8 @@ pub fn install(args: &Args) -> Result<String> {
     Ok(said)
 }
 
-pub fn uninstall(selection: &Selection) -> Result<String> {
-    let repo = Repo::open()?;
+pub fn uninstall(selection: &Selection, environment: &Environment) -> Result<String> {
+    let repo = Repo::open(environment)?;
     let hooks = if selection.hooks.is_empty() {
         Hook::value_variants()
     } else {

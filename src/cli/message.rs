@@ -18,7 +18,7 @@ pub fn lone(file: &Path, fixes: bool, flags: &Flags, session: &Session) -> Resul
         return Err(Error::new("`--fix` cannot rewrite standard input")
             .hint("give it the message in a file"));
     }
-    let policy = flags.source.load_alone()?;
+    let policy = flags.source.load_alone(&session.environment)?;
     let bytes = files::read(file, limits::MESSAGE_BYTES)?;
     // Git would store the mark of UTF-8, so the rules must see it.
     let text = if bytes.starts_with(b"\xef\xbb\xbf") {
@@ -45,7 +45,7 @@ pub fn lone(file: &Path, fixes: bool, flags: &Flags, session: &Session) -> Resul
 
 /// `hook commit-msg`.
 pub fn pending(file: &Path, fixes: bool, flags: &Flags, session: &Session) -> Result<Outcome> {
-    let repo = Repo::open()?;
+    let repo = Repo::open(&session.environment)?;
     let (cleanup, encoding) = (repo.cleanup(), repo.commit_encoding());
     // Under `commit -v` the file also holds the whole diff.
     let bytes = files::read(file, limits::JSON_BYTES)?;

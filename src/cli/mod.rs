@@ -18,6 +18,7 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser, Subcommand};
 
+use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
 use terminal::Terminal;
 
@@ -80,6 +81,7 @@ enum Command {
 
 /// What every command gets.
 struct Session {
+    environment: Environment,
     terminal: Terminal,
     jobs: Option<NonZeroUsize>,
 }
@@ -93,6 +95,7 @@ enum Outcome {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let session = Session {
+        environment: Environment::new(".", std::env::vars_os()),
         terminal: Terminal::new(cli.color),
         jobs: cli.jobs,
     };
@@ -122,12 +125,12 @@ fn run(cli: Cli, session: &Session) -> Result<Outcome> {
         Command::Hook(args) => return hook::run(&args, session),
         Command::Ci(flags) => return ci::run(&flags, session),
         Command::Audit(args) => return audit::run(&args, session),
-        Command::Install(args) => install::install(&args)?,
-        Command::Uninstall(selection) => install::uninstall(&selection)?,
+        Command::Install(args) => install::install(&args, &session.environment)?,
+        Command::Uninstall(selection) => install::uninstall(&selection, &session.environment)?,
         Command::Init(args) => init::run(&args, session)?,
         Command::Rules(args) => describe::rules(&args),
-        Command::Explain { kind } => describe::explain(&kind)?,
-        Command::Policy(args) => describe::policy(&args)?,
+        Command::Explain { kind } => describe::explain(&kind, &session.environment)?,
+        Command::Policy(args) => describe::policy(&args, &session.environment)?,
         Command::Schema => format!("{:#}\n", crate::policy::schema::generate()),
         Command::Completions { shell } => describe::completions(shell),
         Command::Man => describe::man()?,

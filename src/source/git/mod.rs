@@ -25,30 +25,33 @@ pub use objects::{Database, Objects};
 pub use reader::{Reader, View};
 pub use walk::{Range, Selected, Selection};
 
+use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
 
 pub struct Repo {
     inner: gix::Repository,
+    environment: Environment,
     pub database: Database,
     /// The main thread's handle on the database.
     pub objects: Objects,
 }
 
 impl Repo {
-    pub fn open() -> Result<Self> {
-        Self::discover()?.ok_or_else(|| {
+    pub fn open(environment: &Environment) -> Result<Self> {
+        Self::discover(environment)?.ok_or_else(|| {
             Error::new("this folder is not in a git repository")
                 .hint("run it in one, or name one with `-C DIR`")
         })
     }
 
-    pub fn discover() -> Result<Option<Self>> {
-        if std::env::var_os("GIT_DIR").is_none() && nearest_repository().is_none() {
+    pub fn discover(environment: &Environment) -> Result<Option<Self>> {
+        if environment.variable_os("GIT_DIR").is_none() && nearest_repository(environment).is_none()
+        {
             return Ok(None);
         }
         // gix does not read `git -c`, which reaches hooks in this variable.
-        let settings = std::env::var("GIT_CONFIG_PARAMETERS")
-            .ok()
+        let settings = environment
+            .variable("GIT_CONFIG_PARAMETERS")
             .and_then(|words| shlex::split(&words))
             .unwrap_or_default();
         // A push sends the original commit, whatever replaces it here.
@@ -58,18 +61,23 @@ impl Repo {
             .chain(["core.useReplaceRefs=false"]);
         let options = |options: gix::open::Options, _| options.cli_overrides(settings);
         let shared = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
-            ".",
+            environment.folder(),
             upwards(),
             options,
         );
         let mut inner = shared.doing("open the repository")?.to_thread_local();
         inner.objects.ignore_replacements = true;
-        let database = Database::open(&inner)?;
+        let database = Database::open(&inner, environment)?;
         Ok(Some(Self {
             objects: database.objects(),
             database,
             inner,
+            environment: environment.clone(),
         }))
+    }
+
+    pub fn environment(&self) -> &Environment {
+        &self.environment
     }
 
     pub fn work_tree(&self) -> Option<&Path> {
@@ -144,16 +152,16 @@ fn upwards() -> gix::discover::upwards::Options<'static> {
     }
 }
 
-fn nearest_repository() -> Option<gix::discover::repository::Path> {
-    gix::discover::upwards_opts(".".as_ref(), upwards().apply_environment())
+fn nearest_repository(environment: &Environment) -> Option<gix::discover::repository::Path> {
+    gix::discover::upwards_opts(environment.folder(), upwards().apply_environment())
         .ok()
         .map(|(path, _)| path)
 }
 
 /// The root of the work tree around the current folder, found without the cost of opening its repository.
-pub fn nearest_work_tree() -> Option<PathBuf> {
-    nearest_repository()
-        .filter(|_| std::env::var_os("GIT_DIR").is_none())?
+pub fn nearest_work_tree(environment: &Environment) -> Option<PathBuf> {
+    nearest_repository(environment)
+        .filter(|_| environment.variable_os("GIT_DIR").is_none())?
         .into_repository_and_work_tree_directories()
         .1
 }

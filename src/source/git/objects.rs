@@ -13,6 +13,7 @@ use super::packs::Packs;
 use super::parse;
 use super::process::Git;
 use crate::commit::{Commit, ObjectId, short};
+use crate::environment::Environment;
 use crate::error::{Doing, Error, ErrorKind, Result};
 use crate::source::Bytes;
 use crate::{files, limits};
@@ -36,10 +37,10 @@ pub struct Database {
 }
 
 impl Database {
-    pub(super) fn open(repo: &gix::Repository) -> Result<Self> {
+    pub(super) fn open(repo: &gix::Repository, environment: &Environment) -> Result<Self> {
         let named = ["GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"]
             .into_iter()
-            .filter_map(std::env::var_os);
+            .filter_map(|name| environment.variable_os(name));
         let own = repo.common_dir().join("objects");
         let is_other =
             |path: &PathBuf| path.is_dir() && path.canonicalize().ok() != own.canonicalize().ok();

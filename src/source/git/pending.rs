@@ -39,7 +39,10 @@ impl Repo {
                 .value(&name)
                 .map(|value| value.to_str_lossy().into_owned())
         });
-        let editor = std::env::var_os("GIT_EDITOR").is_none_or(|editor| editor != ":");
+        let editor = self
+            .environment
+            .variable_os("GIT_EDITOR")
+            .is_none_or(|editor| editor != ":");
         Cleanup {
             mode: self.config("commit.cleanup"),
             marker: markers.last(),
@@ -77,7 +80,9 @@ impl Repo {
 
     fn identity(&self, role: &str) -> Option<Identity> {
         let setting = |field: &str| {
-            let variable = std::env::var_os(format!("GIT_{role}_{field}").to_uppercase());
+            let variable = self
+                .environment
+                .variable_os(&format!("GIT_{role}_{field}").to_uppercase());
             let decoded = variable.map(|value| {
                 self.commit_encoding()
                     .decode(value.as_encoded_bytes())
