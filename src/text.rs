@@ -89,7 +89,7 @@ pub fn is_bidi(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-pub fn steers(c: char) -> bool {
+pub fn is_unprintable(c: char) -> bool {
     (c.is_control() && c != '\t')
         || is_bidi(c)
         || matches!(
@@ -100,12 +100,12 @@ pub fn steers(c: char) -> bool {
 
 /// One line in which nothing can steer a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(steers) {
+    if !text.contains(is_unprintable) {
         return text.into();
     }
     let mut shown = String::new();
     for c in text.chars() {
-        if steers(c) {
+        if is_unprintable(c) {
             shown.extend(c.escape_default())
         } else {
             shown.push(c)

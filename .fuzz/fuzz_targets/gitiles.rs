@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use git_hygiene::engine::Engine;
-use git_hygiene::output::{Format, Look};
+use git_hygiene::output::{Appearance, Format};
 use git_hygiene::policy::Policy;
 use git_hygiene::rules::Stage;
 use git_hygiene::source::gitiles;
@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             .unwrap();
         assert!(
             !Format::Human
-                .render(&report, Look::default())
+                .render(&report, Appearance::default())
                 .unwrap()
                 .contains('\x1b')
         );

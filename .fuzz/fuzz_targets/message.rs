@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use git_hygiene::commit::ObjectId;
 use git_hygiene::engine::Engine;
-use git_hygiene::output::{Format, Look};
+use git_hygiene::output::{Appearance, Format};
 use git_hygiene::policy::Policy;
 use git_hygiene::rules::message::fix;
 use git_hygiene::rules::{Repair, Stage};
@@ -38,7 +38,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .check_detached("input".into(), &[Detached::message(&text)], Stage::Land)
         .unwrap();
     for format in [Format::Human, Format::Markdown, Format::Junit] {
-        let output = format.render(&report, Look::default()).unwrap();
+        let output = format.render(&report, Appearance::default()).unwrap();
         assert!(!output.contains(['\x1b', '\r']) && !output.contains("##["));
         assert!(
             !output

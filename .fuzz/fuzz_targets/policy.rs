@@ -1,6 +1,6 @@
 #![no_main]
 
-use git_hygiene::output::{Look, errors};
+use git_hygiene::output::{Appearance, errors};
 use git_hygiene::policy::Policy;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -9,6 +9,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             Policy::parse(&policy.to_toml()).unwrap().rules.len(),
             policy.rules.len()
         ),
-        Err(error) => assert!(!errors::render(&error, Look::default()).contains('\x1b')),
+        Err(error) => assert!(!errors::render(&error, Appearance::default()).contains('\x1b')),
     }
 });

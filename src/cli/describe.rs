@@ -54,7 +54,7 @@ pub fn explain(name: &str, environment: &Environment) -> Result<String> {
             .ok()?
             .rules
             .iter()
-            .find(|rule| rule.about.id == name)
+            .find(|rule| rule.metadata.id == name)
             .map(|rule| rule.kind)
     };
     let unknown = || {

@@ -11,7 +11,7 @@ use crate::engine::{Engine, Report};
 use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
 use crate::files;
-use crate::output::{Format, Look};
+use crate::output::{Appearance, Format};
 use crate::policy::{Policy, Store};
 use crate::rules::Stage;
 use crate::source::git::{self, Repo};
@@ -160,12 +160,12 @@ impl Flags {
         let format = self.format.unwrap_or(default);
         session
             .terminal
-            .print(&format.render(report, session.terminal.look())?)?;
+            .print(&format.render(report, session.terminal.appearance())?)?;
         self.write_files(report)?;
         if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
             .filter(|path| format == Format::Github && !path.is_empty())
         {
-            let summary = Format::Markdown.render(report, Look::default())?;
+            let summary = Format::Markdown.render(report, Appearance::default())?;
             let file = std::fs::File::options()
                 .create(true)
                 .append(true)
@@ -189,7 +189,10 @@ impl Flags {
 
     fn write_files(&self, report: &Report) -> Result<()> {
         self.report.iter().try_for_each(|(format, path)| {
-            files::write(path, format.render(report, Look::default())?.as_bytes())
+            files::write(
+                path,
+                format.render(report, Appearance::default())?.as_bytes(),
+            )
         })
     }
 

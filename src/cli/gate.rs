@@ -10,7 +10,7 @@ use crate::commit::ObjectId;
 use crate::engine::scan::Scan;
 use crate::engine::{Engine, Finding, Job, Report, Subject};
 use crate::error::{Error, Result};
-use crate::policy::{About, FILE_NAME, Level, Place, Policy, Store, presets};
+use crate::policy::{FILE_NAME, Level, Place, Policy, RuleMetadata, Store, presets};
 use crate::rules::Violation;
 use crate::source::git::Repo;
 use crate::text::Excerpt;
@@ -240,7 +240,7 @@ impl<'a> Gate<'a> {
             is_preset: false,
             excerpt: Excerpt::in_line(1, "a change must leave a policy that loads", 0..0),
         };
-        let rule = Arc::new(About {
+        let rule = Arc::new(RuleMetadata {
             id: "policy".into(),
             kind: "policy",
             help: None,

@@ -5,16 +5,16 @@ use std::io::{self, IsTerminal, Write};
 use anstream::{AutoStream, ColorChoice};
 
 use crate::error::{Doing, Error, Result};
-use crate::output::{self, Look};
+use crate::output::{self, Appearance};
 
 pub struct Terminal;
 
-fn look(stream: &(impl anstream::stream::RawStream + IsTerminal)) -> Look {
+fn appearance(stream: &(impl anstream::stream::RawStream + IsTerminal)) -> Appearance {
     let width = IsTerminal::is_terminal(stream)
         .then(terminal_size::terminal_size)
         .flatten()
         .map(|(width, _)| usize::from(width.0));
-    Look {
+    Appearance {
         is_colored: AutoStream::choice(stream) != ColorChoice::Never,
         width,
     }
@@ -30,8 +30,8 @@ impl Terminal {
         Self
     }
 
-    pub fn look(&self) -> Look {
-        look(&io::stdout())
+    pub fn appearance(&self) -> Appearance {
+        appearance(&io::stdout())
     }
 
     /// A reader that has gone away does not change the verdict.
@@ -58,7 +58,7 @@ impl Terminal {
         let _ = write!(
             AutoStream::always(io::stderr()),
             "{}",
-            output::errors::render(error, look(&io::stderr()))
+            output::errors::render(error, appearance(&io::stderr()))
         );
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Finding, Report};
 use crate::commit::{Change, ObjectId};
-use crate::policy::{About, Level, Policy};
+use crate::policy::{Level, Policy, RuleMetadata};
 use crate::rules::Context;
 
 const PERIODS: usize = 24;
@@ -32,7 +32,7 @@ pub struct Period {
 }
 
 pub struct RuleRate {
-    pub rule: Arc<About>,
+    pub rule: Arc<RuleMetadata>,
     pub level: Option<Level>,
     /// Positions in the report's findings.
     pub findings: Vec<usize>,
@@ -105,14 +105,14 @@ impl Report {
                 commits: times.len(),
             })
             .collect();
-        let rate = |rule: &crate::policy::Configured| {
+        let rate = |rule: &crate::policy::ConfiguredRule| {
             let level = self
                 .stages
                 .iter()
                 .filter_map(|&stage| rule.level(stage))
                 .max();
             RuleRate {
-                rule: rule.about.clone(),
+                rule: rule.metadata.clone(),
                 level,
                 findings: Vec::new(),
                 waived: 0,
@@ -173,8 +173,8 @@ impl Report {
         let entries = ran.flat_map(|rule| {
             rule.rule.unused().into_iter().map(|entry| {
                 (
-                    rule.about.place.to_string(),
-                    format!("{} allows {entry}", rule.about.id),
+                    rule.metadata.place.to_string(),
+                    format!("{} allows {entry}", rule.metadata.id),
                 )
             })
         });

@@ -8,7 +8,7 @@ use super::waiver::{self, Waiver};
 use super::{Engine, Standing, remedy};
 use crate::commit::{Commit, ObjectId, subject};
 use crate::error::{Error, Result};
-use crate::policy::{Configured, Level, Policy};
+use crate::policy::{ConfiguredRule, Level, Policy};
 use crate::rules::{Changes, Context, Filter, Push, Scope, Stage, Violation};
 use crate::source::{Fact, FactError, Facts, Unavailable};
 
@@ -45,7 +45,7 @@ impl<'a> Judge<'a> {
         standing: Standing,
     ) -> Self {
         let policy = engine.policy;
-        let level = |rule: &Configured| {
+        let level = |rule: &ConfiguredRule| {
             // A squash merge throws these messages away.
             let is_draft =
                 policy.squash_merges && rule.kind.scope.is_form() && stage < Stage::Review;
@@ -70,14 +70,14 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub fn rules(&self) -> impl Iterator<Item = &'a Configured> {
+    pub fn rules(&self) -> impl Iterator<Item = &'a ConfiguredRule> {
         self.active
             .iter()
             .map(|&(position, _)| &self.policy.rules[position])
     }
 
     /// Hands the chosen rules over to a judge of their own.
-    pub fn split_off(&mut self, chosen: impl Fn(&Configured) -> bool) -> Self {
+    pub fn split_off(&mut self, chosen: impl Fn(&ConfiguredRule) -> bool) -> Self {
         let active = self
             .active
             .extract_if(.., |(position, _)| chosen(&self.policy.rules[*position]))
@@ -104,7 +104,7 @@ impl<'a> Judge<'a> {
         report: &mut Report,
     ) {
         self.rules().for_each(|rule| {
-            report.leave_unchecked(&rule.about.id, reason.clone(), subjects.clone())
+            report.leave_unchecked(&rule.metadata.id, reason.clone(), subjects.clone())
         });
     }
 
@@ -154,17 +154,17 @@ impl<'a> Judge<'a> {
         };
         let exemptions = self.exemptions(commit);
         for &active in &self.active {
-            let Configured {
+            let ConfiguredRule {
                 rule,
                 kind,
                 filter,
-                about,
+                metadata,
                 ..
             } = &self.policy.rules[active.0];
             let cx = Context { filter, ..whole };
             let is_exempt = |&&position: &&usize| {
                 let exemption = &self.policy.exemptions[position];
-                exemption.covers(&about.id) && self.covers_all_paths(position, &whole)
+                exemption.covers(&metadata.id) && self.covers_all_paths(position, &whole)
             };
             if let Some(&position) = exemptions.iter().find(is_exempt) {
                 verdict.exemptions_used.push(position);
@@ -206,7 +206,7 @@ impl<'a> Judge<'a> {
         found.retain(|((position, _), violation)| {
             let covers = |&&exemption: &&usize| {
                 let exemption = &self.policy.exemptions[exemption];
-                exemption.covers(&self.policy.rules[*position].about.id)
+                exemption.covers(&self.policy.rules[*position].metadata.id)
                     && violation
                         .path
                         .as_ref()
@@ -246,7 +246,7 @@ impl<'a> Judge<'a> {
             })
     }
 
-    fn applies(&self, rule: &Configured, cx: &Context) -> Fact<bool> {
+    fn applies(&self, rule: &ConfiguredRule, cx: &Context) -> Fact<bool> {
         let scope = rule.kind.scope;
         let is_gits = (scope.is_form() && cx.commit.is_merge())
             || (scope == Scope::SubjectForm && subject::is_written_by_git(cx.subject()));
@@ -276,7 +276,7 @@ impl<'a> Judge<'a> {
             .collect();
         let finding = |((position, level), violation): ((usize, Level), Violation)| {
             let (rule, command) = (
-                self.policy.rules[position].about.clone(),
+                self.policy.rules[position].metadata.clone(),
                 remedy::command(&violation, commit, self.standing),
             );
             let mut finding = Finding {
@@ -315,7 +315,11 @@ impl<'a> Judge<'a> {
             .into_iter()
             .filter(|(position, _)| counts(*position))
         {
-            report.leave_unchecked(&self.policy.rules[position].about.id, reason, [verdict.id]);
+            report.leave_unchecked(
+                &self.policy.rules[position].metadata.id,
+                reason,
+                [verdict.id],
+            );
         }
         report.exemptions_used.extend(verdict.exemptions_used);
         report.blobs.extend(verdict.blobs);

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::audit::{Audit, Blob};
 use crate::commit::{Commit, ObjectId, short};
-use crate::policy::{About, FILE_NAME, Level, Policy};
+use crate::policy::{FILE_NAME, Level, Policy, RuleMetadata};
 use crate::rules::{Attachment, Stage, Violation};
 use crate::source::Unavailable;
 use crate::text;
@@ -27,7 +27,7 @@ pub struct Report {
     pub waived: Vec<Finding>,
     pub unchecked: Vec<Unchecked>,
     /// Every rule that is on, with its stages.
-    pub rules: Vec<(Arc<About>, Vec<Stage>)>,
+    pub rules: Vec<(Arc<RuleMetadata>, Vec<Stage>)>,
     pub notes: Vec<String>,
     pub audit: Option<Audit>,
     /// The commits' times, and the rest of what an audit counts.
@@ -37,7 +37,7 @@ pub struct Report {
 }
 
 pub struct Finding {
-    pub rule: Arc<About>,
+    pub rule: Arc<RuleMetadata>,
     pub level: Level,
     pub subject: Arc<Subject>,
     pub violation: Violation,
@@ -134,7 +134,7 @@ impl Finding {
 
 impl Report {
     pub fn new(policy: &Policy) -> Self {
-        let stages = |rule: &crate::policy::Configured| {
+        let stages = |rule: &crate::policy::ConfiguredRule| {
             Stage::ALL
                 .into_iter()
                 .filter(|&stage| rule.level(stage).is_some())
@@ -143,7 +143,7 @@ impl Report {
         let rules = policy
             .rules
             .iter()
-            .map(|rule| (rule.about.clone(), stages(rule)));
+            .map(|rule| (rule.metadata.clone(), stages(rule)));
         Self {
             policy: policy.name.clone(),
             is_fallback: policy.is_fallback,
@@ -187,7 +187,7 @@ impl Report {
 
     /// What to do beside following the advice: a sentence, and for some the text to paste or apply.
     pub fn alternatives<'f>(&self, finding: &'f Finding) -> Vec<(String, Option<Cow<'f, str>>)> {
-        let About {
+        let RuleMetadata {
             id,
             kind,
             allow_key: (key, has_key),

@@ -2,11 +2,11 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Snippet};
 
-use super::{Look, inert};
+use super::{Appearance, inert};
 use crate::error::{Error, FileExcerpt, Problem};
 use crate::text::printable;
 
-pub fn render(error: &Error, look: Look) -> String {
+pub fn render(error: &Error, appearance: Appearance) -> String {
     let one = |Problem {
                    message,
                    place,
@@ -21,7 +21,7 @@ pub fn render(error: &Error, look: Look) -> String {
         });
         let group =
             Group::with_title(Level::ERROR.primary_title(printable(message))).elements(snippet);
-        look.renderer().render(&[group.elements(
+        appearance.renderer().render(&[group.elements(
             hint.iter()
                 .map(|hint| Level::HELP.message(inert::lines(hint))),
         )]) + "\n"

@@ -1,6 +1,6 @@
 //! Annotations for GitHub Actions.
 
-use super::{Look, human, inert, summary};
+use super::{Appearance, human, inert, summary};
 use crate::engine::{Finding, Report};
 use crate::text::printable;
 
@@ -44,9 +44,9 @@ pub fn render(report: &Report) -> String {
     let waived = report
         .waived
         .iter()
-        .map(|finding| human::one_line(finding, Look::default()) + "\n");
+        .map(|finding| human::one_line(finding, Appearance::default()) + "\n");
     let rest = inert::defuse(
-        waived.collect::<String>() + &human::footer(report, Look::default()),
+        waived.collect::<String>() + &human::footer(report, Appearance::default()),
         inert::TEXT,
     );
     report.findings.iter().map(annotation).collect::<String>() + &rest

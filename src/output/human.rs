@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level as Tone, Origin, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::{Look, inert, summary};
+use super::{Appearance, inert, summary};
 use crate::engine::{Finding, Report};
 use crate::policy::Level;
 use crate::rules::Attachment;
@@ -25,7 +25,7 @@ pub fn style(level: Level) -> Style {
     }
 }
 
-pub fn render(report: &Report, look: Look) -> String {
+pub fn render(report: &Report, appearance: Appearance) -> String {
     let mut out = String::new();
     let (full, brief) = report.findings.split_at(report.findings.len().min(IN_FULL));
     for findings in
@@ -39,28 +39,31 @@ pub fn render(report: &Report, look: Look) -> String {
         };
         out += &format!(
             "{} {}\n\n",
-            look.paint(ID, &name),
-            look.paint(BOLD, &printable(&subject.title))
+            appearance.paint(ID, &name),
+            appearance.paint(BOLD, &printable(&subject.title))
         );
         out.extend(
             findings
                 .iter()
-                .map(|finding| in_full(report, finding, look)),
+                .map(|finding| in_full(report, finding, appearance)),
         );
     }
     for list in [brief, &report.waived]
         .into_iter()
         .filter(|list| !list.is_empty())
     {
-        out.extend(list.iter().map(|finding| one_line(finding, look) + "\n"));
+        out.extend(
+            list.iter()
+                .map(|finding| one_line(finding, appearance) + "\n"),
+        );
         out += "\n";
     }
-    inert::defuse(out + &footer(report, look), inert::TEXT)
+    inert::defuse(out + &footer(report, appearance), inert::TEXT)
 }
 
-pub fn footer(report: &Report, look: Look) -> String {
+pub fn footer(report: &Report, appearance: Appearance) -> String {
     let worst = report.findings.iter().map(|finding| finding.level).max();
-    let mut out = look.paint(
+    let mut out = appearance.paint(
         worst.map_or(AnsiColor::Green.on_default().bold(), style),
         &summary::counts(report),
     ) + "\n";
@@ -80,14 +83,14 @@ pub fn footer(report: &Report, look: Look) -> String {
         lines.extend(lines.is_empty().then(|| printable(&fact)));
         out += &format!(
             "{} {}\n",
-            look.paint(DIM, &format!("{label:>width$}:")),
+            appearance.paint(DIM, &format!("{label:>width$}:")),
             lines.join(&format!("\n{:width$}  ", ""))
         );
     }
     out
 }
 
-fn in_full(report: &Report, finding: &Finding, look: Look) -> String {
+fn in_full(report: &Report, finding: &Finding, appearance: Appearance) -> String {
     let (violation, place) = (&finding.violation, &finding.rule.place);
     let tone = if finding.level == Level::Error {
         Tone::ERROR
@@ -133,17 +136,17 @@ fn in_full(report: &Report, finding: &Finding, look: Look) -> String {
         group = match (block, &violation.attachment) {
             // A patch cannot be applied once it is indented.
             (Some(block), Some(Attachment::Patch(_))) => {
-                patch = painted_patch(&block, look);
+                patch = painted_patch(&block, appearance);
                 group.element(labelled("help", &advice))
             }
             (Some(block), _) => group.element(labelled("help", &format!("{advice}\n{block}"))),
             (None, _) => group.element(labelled("help", &advice)),
         };
     }
-    format!("{}\n{patch}\n", look.renderer().render(&[group]))
+    format!("{}\n{patch}\n", appearance.renderer().render(&[group]))
 }
 
-fn painted_patch(patch: &str, look: Look) -> String {
+fn painted_patch(patch: &str, appearance: Appearance) -> String {
     let paint = |line: &str| {
         let color = [
             ('+', AnsiColor::Green),
@@ -152,7 +155,7 @@ fn painted_patch(patch: &str, look: Look) -> String {
         ]
         .into_iter()
         .find(|(mark, _)| line.starts_with(*mark));
-        look.paint(
+        appearance.paint(
             color.map_or(Style::new(), |(_, color)| color.on_default()),
             &printable(&text::shorten(line, 1000)),
         ) + "\n"
@@ -172,7 +175,7 @@ fn painted_patch(patch: &str, look: Look) -> String {
         .collect()
 }
 
-pub fn one_line(finding: &Finding, look: Look) -> String {
+pub fn one_line(finding: &Finding, appearance: Appearance) -> String {
     let (word, style) = if finding.waiver.is_some() {
         ("waived", DIM)
     } else {
@@ -185,20 +188,20 @@ pub fn one_line(finding: &Finding, look: Look) -> String {
         .unwrap_or_default();
     format!(
         "{} {}{}",
-        look.paint(style, &format!("{word}[{}]:", finding.rule.id)),
-        example(finding, look),
+        appearance.paint(style, &format!("{word}[{}]:", finding.rule.id)),
+        example(finding, appearance),
         printable(&reason)
     )
 }
 
 /// The commit, where in it, and what is wrong.
-pub fn example(finding: &Finding, look: Look) -> String {
+pub fn example(finding: &Finding, appearance: Appearance) -> String {
     let at = finding
         .location()
         .unwrap_or_else(|| format!("\"{}\"", text::shorten(&finding.subject.title, 40)));
     format!(
         "{} {}: {}",
-        look.paint(ID, &finding.subject.name()),
+        appearance.paint(ID, &finding.subject.name()),
         printable(&at),
         printable(&finding.violation.message)
     )

@@ -65,7 +65,7 @@ pub fn json(value: &impl serde::Serialize) -> Result<String> {
         json = json
             .chars()
             .fold(String::with_capacity(json.len()), |mut escaped, c| {
-                let _ = if c >= '\x7f' && text::steers(c) {
+                let _ = if c >= '\x7f' && text::is_unprintable(c) {
                     write!(escaped, "\\u{:04x}", u32::from(c))
                 } else {
                     escaped.write_char(c)

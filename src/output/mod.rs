@@ -33,17 +33,17 @@ pub enum Format {
 
 /// How the human format is laid out.
 #[derive(Clone, Copy, Default)]
-pub struct Look {
+pub struct Appearance {
     pub is_colored: bool,
     /// `None` where the output is no terminal.
     pub width: Option<usize>,
 }
 
 impl Format {
-    pub fn render(self, report: &Report, look: Look) -> Result<String> {
+    pub fn render(self, report: &Report, appearance: Appearance) -> Result<String> {
         Ok(match (self, &report.audit) {
-            (Self::Human, None) => human::render(report, look),
-            (Self::Human, Some(audit)) => rates::render(report, audit, look),
+            (Self::Human, None) => human::render(report, appearance),
+            (Self::Human, Some(audit)) => rates::render(report, audit, appearance),
             (Self::Json, _) => json::render(report)?,
             (Self::Github, _) => github::render(report),
             (Self::Sarif, _) => sarif::render(report)?,
@@ -55,7 +55,7 @@ impl Format {
     }
 }
 
-impl Look {
+impl Appearance {
     fn paint(self, style: anstyle::Style, text: &str) -> String {
         if self.is_colored {
             format!("{style}{text}{style:#}")

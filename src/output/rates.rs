@@ -1,14 +1,14 @@
 //! An audit as a table in a terminal.
 
 use super::human::{self, BOLD, DIM};
-use super::{Look, inert, summary};
+use super::{Appearance, inert, summary};
 use crate::engine::{Audit, Report, RuleRate};
 use crate::policy::Level;
 use crate::text::{self, printable};
 
 const EXAMPLES: usize = 3;
 
-pub fn render(report: &Report, audit: &Audit, look: Look) -> String {
+pub fn render(report: &Report, audit: &Audit, appearance: Appearance) -> String {
     let width = audit
         .rules
         .iter()
@@ -19,7 +19,7 @@ pub fn render(report: &Report, audit: &Audit, look: Look) -> String {
     let row = |[rule, level, commits, rate, waived]: [&str; 5]| {
         format!("{rule:width$}  {level:7}  {commits:>9}  {rate:>6}  {waived:>6}  ")
     };
-    let mut out = look.paint(
+    let mut out = appearance.paint(
         BOLD,
         &(row(["rule", "level", "commits", "rate", "waived"]) + &span(audit)),
     ) + "\n";
@@ -36,14 +36,14 @@ pub fn render(report: &Report, audit: &Audit, look: Look) -> String {
             &text::number(rate.waived),
         ]);
         let line = match rate.level.filter(|_| rate.commits() > 0) {
-            Some(level) => cells + &look.paint(human::style(level), &trend(audit, rate)),
-            None => look.paint(DIM, cells.trim_end()),
+            Some(level) => cells + &appearance.paint(human::style(level), &trend(audit, rate)),
+            None => appearance.paint(DIM, cells.trim_end()),
         };
         out += &(line + "\n");
     }
     let mut section = |title: String, lines: Vec<String>| {
         if !lines.is_empty() {
-            out += &format!("\n{}\n", look.paint(BOLD, &title));
+            out += &format!("\n{}\n", appearance.paint(BOLD, &title));
             out.extend(lines.iter().map(|line| format!("  {line}\n")));
         }
     };
@@ -59,7 +59,7 @@ pub fn render(report: &Report, audit: &Audit, look: Look) -> String {
             examples
                 .iter()
                 .take(EXAMPLES)
-                .map(|finding| human::example(finding, look))
+                .map(|finding| human::example(finding, appearance))
                 .collect(),
         );
     }
@@ -68,7 +68,7 @@ pub fn render(report: &Report, audit: &Audit, look: Look) -> String {
         report
             .waived
             .iter()
-            .map(|finding| human::one_line(finding, look))
+            .map(|finding| human::one_line(finding, appearance))
             .collect(),
     );
     section(
@@ -83,7 +83,7 @@ pub fn render(report: &Report, audit: &Audit, look: Look) -> String {
         format!(
             "{out}\n{}\n{}",
             verdict(report, audit),
-            human::footer(report, look)
+            human::footer(report, appearance)
         ),
         inert::TEXT,
     )

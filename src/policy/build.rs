@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::documents::Documents;
 use super::reader::{Item, Reader};
-use super::{About, Configured, Exemption, Level, Matcher, Policy};
+use super::{ConfiguredRule, Exemption, Level, Matcher, Policy, RuleMetadata};
 use crate::error::{Error, ErrorKind, Result};
 use crate::rules::options::{List, Pattern};
 use crate::rules::{Filter, Kind, Stage};
@@ -162,7 +162,7 @@ impl<'d> Merged<'d> {
         self.header = header;
     }
 
-    fn build(self, reader: &mut Reader, root: &str, is_whole: bool) -> Option<Configured> {
+    fn build(self, reader: &mut Reader, root: &str, is_whole: bool) -> Option<ConfiguredRule> {
         let Self { header, mut keys } = self;
         let (id, given) = (header.name(), plain(&keys));
         if id.is_empty()
@@ -243,7 +243,7 @@ impl<'d> Merged<'d> {
         };
         let rule = reader.table(&keys, kind.build, valid)?;
         if let Some(fault) = rule
-            .fault()
+            .mistake()
             .filter(|_| is_whole && levels.iter().any(Option::is_some))
         {
             let hint = format!("`git-hygiene explain {name}` has an example");
@@ -265,7 +265,7 @@ impl<'d> Merged<'d> {
             "allow"
         };
         let allow_key = (allow_key, is_own(allow_key) == Some(true));
-        let about = About {
+        let metadata = RuleMetadata {
             id: id.to_owned(),
             kind: kind.name,
             help,
@@ -273,8 +273,8 @@ impl<'d> Merged<'d> {
             place: header.place(),
             allow_key,
         };
-        Some(Configured {
-            about: about.into(),
+        Some(ConfiguredRule {
+            metadata: metadata.into(),
             kind,
             rule,
             levels,
@@ -329,7 +329,7 @@ fn matcher(keys: &[Item], owner: &Item, siblings: &[&str], reader: &mut Reader) 
             .collect()
     };
     let matcher = reader.table(keys, |keys| Matcher::deserialize(keys), valid)?;
-    if let Some(fault) = matcher.fault() {
+    if let Some(fault) = matcher.mistake() {
         reader.complain(
             owner.document,
             owner.value.span(),

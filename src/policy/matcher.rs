@@ -43,7 +43,7 @@ impl Matcher {
         "paths",
     ];
 
-    pub(super) fn fault(&self) -> Option<&'static str> {
+    pub(super) fn mistake(&self) -> Option<&'static str> {
         let lengths = [
             self.author.len(),
             self.committer.len(),

@@ -34,13 +34,13 @@ pub struct Policy {
     pub main_branches: Option<List<Wildcard>>,
     pub since: Option<(List<String>, Place)>,
     pub squash_merges: bool,
-    pub rules: Vec<Configured>,
+    pub rules: Vec<ConfiguredRule>,
     pub exemptions: Vec<Exemption>,
 }
 
 /// A kind with its options, under an id.
-pub struct Configured {
-    pub about: Arc<About>,
+pub struct ConfiguredRule {
+    pub metadata: Arc<RuleMetadata>,
     pub kind: &'static Kind,
     pub rule: Box<dyn Rule>,
     /// By stage.
@@ -55,7 +55,7 @@ pub struct Configured {
 
 /// What a report says of a rule.
 #[derive(Debug)]
-pub struct About {
+pub struct RuleMetadata {
     pub id: String,
     pub kind: &'static str,
     pub help: Option<String>,
@@ -130,7 +130,7 @@ impl Policy {
     }
 }
 
-impl Configured {
+impl ConfiguredRule {
     pub fn level(&self, stage: Stage) -> Option<Level> {
         self.levels[stage as usize]
     }

@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Configured, Policy};
+use super::{ConfiguredRule, Policy};
 use crate::rules::{Stage, manual};
 use crate::text;
 
-impl Configured {
+impl ConfiguredRule {
     /// Every key, with the defaults filled in.
     fn effective(&self) -> Map<String, Value> {
         let level: Map<_, _> = Stage::ALL
@@ -60,7 +60,7 @@ impl Policy {
             "rules".into(),
             self.rules
                 .iter()
-                .map(|rule| (rule.about.id.clone(), Value::from(rule.effective())))
+                .map(|rule| (rule.metadata.id.clone(), Value::from(rule.effective())))
                 .collect(),
         );
         all.insert(
@@ -83,8 +83,8 @@ impl Policy {
         for rule in &self.rules {
             toml += &format!(
                 "\n# {}\n[rules.{}]\n{}",
-                text::printable(&rule.about.place.to_string()),
-                key(&rule.about.id),
+                text::printable(&rule.metadata.place.to_string()),
+                key(&rule.metadata.id),
                 lines(&rule.effective())
             );
         }

@@ -25,7 +25,7 @@ pub type Out = Vec<Violation>;
 /// A kind's options, and what they demand. An `Err` says that the input lacks a fact; what was reported still stands.
 pub trait Rule: Send + Sync {
     /// What is wrong with the options taken together.
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         None
     }
 

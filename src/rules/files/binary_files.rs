@@ -57,7 +57,7 @@ impl Default for BinaryFiles {
 }
 
 impl Rule for BinaryFiles {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         self.formats
             .is_empty()
             .then_some("would report nothing with an empty `formats`")

@@ -55,7 +55,7 @@ impl Default for FileContent {
 const MOST_PER_FILE: usize = 100;
 
 impl Rule for FileContent {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         (self.forbid.is_empty() && self.checks.is_empty()).then_some("needs `forbid` or `checks`")
     }
 

@@ -43,7 +43,7 @@ impl Default for FileHeader {
 }
 
 impl Rule for FileHeader {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         self.require.is_empty().then_some("needs `require`")
     }
 

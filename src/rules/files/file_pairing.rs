@@ -72,7 +72,7 @@ impl Default for FilePairing {
 }
 
 impl Rule for FilePairing {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         (self.changed.is_empty() || self.requires.is_empty())
             .then_some("needs `changed` and `requires`")
     }

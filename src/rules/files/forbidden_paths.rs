@@ -30,7 +30,7 @@ struct ForbiddenPaths {
 }
 
 impl Rule for ForbiddenPaths {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         self.paths.is_empty().then_some("needs `paths`")
     }
 

@@ -54,7 +54,7 @@ struct GeneratedFiles {
 }
 
 impl Rule for GeneratedFiles {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         (self.changed.is_empty() || self.outputs.is_empty() || self.run.is_empty())
             .then_some("needs `changed`, `outputs` and `run`")
     }

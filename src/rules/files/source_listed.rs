@@ -168,7 +168,7 @@ impl SourceListed {
 }
 
 impl Rule for SourceListed {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         (self.sources.is_empty() || self.build_files.is_empty())
             .then_some("needs `sources` and `build-files`")
     }

@@ -33,7 +33,7 @@ struct BranchName {
 }
 
 impl Rule for BranchName {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         self.require.is_empty().then_some("needs `require`")
     }
 

@@ -50,7 +50,7 @@ struct Reported {
 }
 
 impl Rule for Command {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         self.run.is_empty().then_some("needs `run`")
     }
 

@@ -34,7 +34,7 @@ struct CommitCount {
 }
 
 impl Rule for CommitCount {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         self.max.is_none().then_some("needs `max`")
     }
 

@@ -30,7 +30,7 @@ struct CommitSize {
 }
 
 impl Rule for CommitSize {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         self.max_files.is_none().then_some("needs `max-files`")
     }
 

@@ -46,7 +46,7 @@ enum Part {
 }
 
 impl Rule for MessagePattern {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         (self.require.is_empty() && self.forbid.is_empty()).then_some("needs `require` or `forbid`")
     }
 

@@ -48,7 +48,7 @@ impl Default for SubjectLength {
 }
 
 impl Rule for SubjectLength {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         (self.min > self.max || self.max == 0)
             .then_some("needs a `max` above zero and not below `min`")
     }

@@ -116,7 +116,7 @@ impl Trailers {
 }
 
 impl Rule for Trailers {
-    fn fault(&self) -> Option<&'static str> {
+    fn mistake(&self) -> Option<&'static str> {
         let is_key = |key: &str| {
             !key.is_empty()
                 && key

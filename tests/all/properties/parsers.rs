@@ -2,7 +2,7 @@
 
 use git_hygiene::commit::{Message, ObjectId, subject};
 use git_hygiene::engine::Engine;
-use git_hygiene::output::{Format, Look};
+use git_hygiene::output::{Appearance, Format};
 use git_hygiene::policy::Policy;
 use git_hygiene::rules::message::fix;
 use git_hygiene::rules::{Repair, Stage};
@@ -83,7 +83,7 @@ proptest! {
         let policy = all_message_rules();
         let report = Engine::new(&policy, 1).check_detached("input".into(), &[Detached::message(&text)], Stage::Land).unwrap();
         for format in [Format::Human, Format::Json, Format::Github, Format::Sarif, Format::Junit, Format::Gitlab, Format::Markdown] {
-            let output = format.render(&report, Look::default()).unwrap();
+            let output = format.render(&report, Appearance::default()).unwrap();
             prop_assert!(!output.contains(['\x1b', '\r', '\u{202e}']) && !output.contains("##["), "{}", output);
             let commands = output.lines().filter(|line| line.trim_start().starts_with("::")).count();
             let ours = if format == Format::Github { report.findings.len() + report.unchecked.len() } else { 0 };
