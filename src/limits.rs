@@ -20,3 +20,5 @@ pub const SCAN_BYTES: usize = 32 * MIB;
 pub const PROGRAM_OUTPUT_BYTES: usize = 16 * MIB;
 /// How many first parents are searched for a submodule's earlier values.
 pub const SUBMODULE_LOOKBACK: usize = 1000;
+/// Of one rule in one commit. The report says how many more there are.
+pub const FINDINGS_PER_RULE: usize = 1000;

@@ -200,3 +200,50 @@ pub fn toml_string(text: &str) -> String {
         .to_string()
         .replace('\x7f', "\\u007f")
 }
+
+/// "a, b and c".
+pub fn and_list(items: &[&str]) -> String {
+    match items {
+        [] => String::new(),
+        [only] => (*only).to_owned(),
+        [others @ .., last] => format!("{} and {last}", others.join(", ")),
+    }
+}
+
+/// Breaks a sentence at spaces. Code between backticks stays on one line, where it can be copied.
+pub fn wrap(sentence: &str, width: usize) -> Vec<&str> {
+    const NARROWEST: usize = 30;
+    let width = width.max(NARROWEST);
+
+    let mut lines = Vec::new();
+    let mut start = 0;
+    let mut last_space = None;
+    for end in breaks(sentence) {
+        if let Some(space) = last_space
+            && space > start
+            && overflow(&sentence[start..end], width).is_some()
+        {
+            lines.push(&sentence[start..space]);
+            start = space + 1;
+        }
+        last_space = Some(end);
+    }
+    lines.push(&sentence[start..]);
+    lines
+}
+
+/// The offsets at which a line of the sentence may end.
+fn breaks(sentence: &str) -> Vec<usize> {
+    let has_code = sentence.matches('`').count().is_multiple_of(2);
+    let mut is_in_code = false;
+    let mut offsets = Vec::new();
+    for (offset, byte) in sentence.bytes().enumerate() {
+        match byte {
+            b'`' if has_code => is_in_code = !is_in_code,
+            b' ' if !is_in_code => offsets.push(offset),
+            _ => {}
+        }
+    }
+    offsets.push(sentence.len());
+    offsets
+}

@@ -1,4 +1,14 @@
-/** @typedef {[rule: string, level: string, commit: string, date: string, subject: string, location: string, message: string]} Row */
+/**
+ * @typedef {object} Finding
+ * @property {string} rule
+ * @property {string} level
+ * @property {string} commit
+ * @property {string} date
+ * @property {string} author
+ * @property {string} subject
+ * @property {string} location
+ * @property {string} message
+ */
 
 // Only this many rows join the page at a time, so it stays quick with any number of findings.
 const PAGE = 100;
@@ -15,9 +25,9 @@ function element(id, type) {
   return found;
 }
 
-/** @type {Row[]} */
+/** @type {Finding[]} */
 const all = JSON.parse(element("data", HTMLScriptElement).text);
-const searchable = all.map((row) => row.join("\n").toLowerCase());
+const searchable = all.map((finding) => Object.values(finding).join("\n").toLowerCase());
 const rule = element("rule", HTMLSelectElement);
 const level = element("level", HTMLSelectElement);
 const search = element("search", HTMLInputElement);
@@ -27,26 +37,56 @@ let matching = all;
 
 /**
  * Commit text enters the page only here, as text.
- * @param {HTMLTableRowElement} row
- * @param {[className: string, text: string][]} lines
+ * @param {HTMLElement} cell
+ * @param {string} className
+ * @param {string} text
+ * @param {string} [url]
  * @returns {void}
  */
-function addCell(row, lines) {
-  const cell = row.insertCell();
-  for (const [className, textContent] of lines) {
-    if (textContent) cell.append(Object.assign(document.createElement("div"), { className, textContent }));
+function addLine(cell, className, text, url) {
+  if (!text) return;
+  const line = document.createElement("div");
+  line.className = className;
+  if (url) {
+    const link = document.createElement("a");
+    link.href = url;
+    link.textContent = text;
+    line.append(link);
+  } else {
+    line.textContent = text;
   }
+  cell.append(line);
+}
+
+/**
+ * @param {Finding} finding
+ * @returns {void}
+ */
+function addRow(finding) {
+  const row = rows.insertRow();
+  row.className = finding.level;
+
+  const ruleCell = row.insertCell();
+  addLine(ruleCell, "id", finding.rule);
+  addLine(ruleCell, "level", finding.level);
+
+  const commitCell = row.insertCell();
+  const commitUrl = rows.dataset.commitUrl;
+  addLine(commitCell, "id", finding.commit, commitUrl && commitUrl + finding.commit);
+  addLine(commitCell, "id muted", finding.date);
+  addLine(commitCell, "muted", finding.author);
+
+  const findingCell = row.insertCell();
+  addLine(findingCell, "", finding.message);
+  addLine(findingCell, "path", finding.location);
+  addLine(findingCell, "muted", finding.subject);
 }
 
 /** @returns {void} */
 function showMore() {
   const shown = rows.rows.length;
-  for (const [id, tone, commit, date, subject, location, message] of matching.slice(shown, shown + PAGE)) {
-    const row = rows.insertRow();
-    row.className = tone;
-    addCell(row, [["id", id], ["level", tone]]);
-    addCell(row, [["id", commit], ["id muted", date]]);
-    addCell(row, [["", message], ["path", location], ["muted", subject]]);
+  for (const finding of matching.slice(shown, shown + PAGE)) {
+    addRow(finding);
   }
   more.hidden = rows.rows.length >= matching.length;
 }
@@ -55,12 +95,14 @@ function showMore() {
 function filter() {
   const words = search.value.toLowerCase().split(/\s+/);
   matching = all.filter(
-    (row, index) =>
-      (!rule.value || row[0] === rule.value) &&
-      (!level.value || row[1] === level.value) &&
+    (finding, index) =>
+      (!rule.value || finding.rule === rule.value) &&
+      (!level.value || finding.level === level.value) &&
       words.every((word) => searchable[index].includes(word)),
   );
-  element("count", HTMLOutputElement).value = `${matching.length.toLocaleString("en")} of ${all.length.toLocaleString("en")}`;
+
+  const count = element("count", HTMLOutputElement);
+  count.value = `${matching.length.toLocaleString("en")} of ${all.length.toLocaleString("en")}`;
   rows.replaceChildren();
   showMore();
 }

@@ -1,15 +1,17 @@
+//! `git-hygiene check`.
+
 use std::path::PathBuf;
 
 use super::flags::Flags;
 use super::{Outcome, Session, message};
-use crate::engine::Report;
+use crate::engine::{Job, Report};
 use crate::error::Result;
 use crate::output::Format;
 use crate::rules::Stage;
 use crate::select::revisions;
 use crate::source::git::Repo;
 use crate::source::gitiles;
-use crate::{files, limits};
+use crate::{files, limits, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,100 +24,106 @@ pub struct Args {
     /// Check one message, taken as it is; - is standard input
     #[arg(long, value_name = "FILE")]
     message: Option<PathBuf>,
-    /// Mend the message's spaces, blank line, BOM and final full stop
+    /// Fix the message's spaces, blank line, BOM and final full stop
     #[arg(long, requires = "message", conflicts_with_all = ["revisions", "gitiles"])]
     fix: bool,
-    /// Exit 0, not 2, if the range holds no commit
-    #[arg(long)]
-    allow_empty: bool,
+    #[command(flatten)]
+    selection: Selection,
     #[command(flatten)]
     flags: Flags,
 }
 
-pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
-    args.flags.refuse_html()?;
-    let report = match &args.message {
-        Some(file) => message::lone(file, args.fix, &args.flags, session)?,
-        None if args.gitiles.is_empty() => stored(args, session)?,
-        None => pages(args, session)?,
-    };
-    args.flags.finish(&report, Format::Human, session)
+/// The flags that `check` and `audit` share.
+#[derive(clap::Args)]
+pub struct Selection {
+    /// Run only the rule with this id; may be repeated
+    #[arg(long = "rule", value_name = "ID")]
+    pub rules: Vec<String>,
+    /// Exit 0, not 2, if the range holds no commit
+    #[arg(long)]
+    allow_empty: bool,
 }
 
-fn stored(
-    Args {
-        revisions,
-        flags,
-        allow_empty,
-        ..
-    }: &Args,
-    session: &Session,
-) -> Result<Report> {
+impl Selection {
+    /// An empty range is most likely a mistake, unless `since` emptied it.
+    pub fn refuse_empty(&self, repo: &Repo, job: &Job, report: &Report) -> Result<()> {
+        if report.commits == 0 && !self.allow_empty && revisions::is_empty(repo, &job.range)? {
+            return Err(revisions::refuse_empty(&job.label));
+        }
+        Ok(())
+    }
+}
+
+pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    let flags = &args.flags;
+    flags.refuse_html()?;
+
+    let report = if let Some(file) = &args.message {
+        message::lone(file, args.fix, flags, &args.selection.rules, session)?
+    } else if args.gitiles.is_empty() {
+        check_revisions(args, session)?
+    } else {
+        check_gitiles(args, session)?
+    };
+    flags.finish(&report, Format::Human, session)
+}
+
+fn check_revisions(args: &Args, session: &Session) -> Result<Report> {
+    let flags = &args.flags;
     let repo = Repo::open(&session.environment)?;
     let policy = flags.source.load(&repo)?;
-    let (job, note) = match revisions[..] {
-        [] => revisions::unpushed(&repo, &policy, flags.stage)?,
-        _ => (
-            revisions::named(&repo, &policy, revisions, flags.stage)?,
+    let (job, note) = if args.revisions.is_empty() {
+        revisions::unpushed(&repo, &policy, flags.stage)?
+    } else {
+        (
+            revisions::named(&repo, &policy, &args.revisions, flags.stage)?,
             None,
-        ),
+        )
     };
-    let engine = flags.engine(&policy, Some(&repo), session);
-    let mut report = repo.with_objects(!flags.source.no_fetch, || {
-        engine.check(&repo, std::slice::from_ref(&job))
-    })?;
-    if report.commits == 0 && !allow_empty && revisions::is_empty(&repo, &job.range)? {
-        return Err(revisions::refuse_empty(&job.label));
-    }
+
+    let mut engine = flags.engine(&policy, Some(&repo), session);
+    engine.run_only(&args.selection.rules)?;
+    let jobs = std::slice::from_ref(&job);
+    let mut report = repo.with_objects(!flags.source.no_fetch, || engine.check(&repo, jobs))?;
+    args.selection.refuse_empty(&repo, &job, &report)?;
+
     report.notes.extend(note);
     Ok(report)
 }
 
-fn pages(
-    Args {
-        gitiles,
-        flags,
-        allow_empty,
-        ..
-    }: &Args,
-    session: &Session,
-) -> Result<Report> {
+fn check_gitiles(args: &Args, session: &Session) -> Result<Report> {
+    let flags = &args.flags;
     let policy = flags.source.load_alone(&session.environment)?;
-    let (mut commits, mut nexts) = (Vec::new(), Vec::new());
-    for file in gitiles {
-        let page = gitiles::parse(
-            &files::read_text(file, limits::JSON_BYTES)?,
-            &files::name(file),
-        )?;
+    let mut commits = Vec::new();
+    let mut next_pages = Vec::new();
+    for file in &args.gitiles {
+        let name = files::name(file);
+        let page = gitiles::parse(&files::read_text(file, limits::JSON_BYTES)?, &name)?;
         commits.extend(page.commits);
-        nexts.extend(page.next.map(|next| (file, next)));
+        next_pages.extend(page.next.map(|start| (name, start)));
     }
-    let label = if let [file] = &gitiles[..] {
-        files::name(file)
-    } else {
-        crate::text::count(gitiles.len(), "Gitiles file")
+
+    let label = match &args.gitiles[..] {
+        [file] => files::name(file),
+        several => text::count(several.len(), "Gitiles file"),
     };
-    if commits.is_empty() && !allow_empty {
-        return Err(
-            revisions::refuse_empty(&label).hint("pass `--allow-empty` if that is expected")
-        );
+    if commits.is_empty() && !args.selection.allow_empty {
+        let error = revisions::refuse_empty(&label);
+        return Err(error.hint("pass `--allow-empty` if that is expected"));
     }
-    let mut report = flags.engine(&policy, None, session).check_detached(
-        label,
-        &commits,
-        flags.stage.unwrap_or(Stage::Land),
-    )?;
-    nexts.retain(|(_, next)| {
-        !commits
-            .iter()
-            .any(|input| input.commit.id == next.parse().ok())
-    });
-    let more = |(file, next): (&PathBuf, String)| {
-        format!(
-            "{} has more pages, which were not checked; the next starts at {next}",
-            files::name(file)
-        )
-    };
-    report.notes.extend(nexts.into_iter().map(more));
+
+    let mut engine = flags.engine(&policy, None, session);
+    engine.run_only(&args.selection.rules)?;
+    let stage = flags.stage.unwrap_or(Stage::Land);
+    let mut report = engine.check_detached(label, &commits, stage)?;
+
+    for (file, start) in next_pages {
+        let id = start.parse().ok();
+        if !commits.iter().any(|input| input.commit.id == id) {
+            report.notes.push(format!(
+                "{file} has more pages, which were not checked; the next starts at {start}"
+            ));
+        }
+    }
     Ok(report)
 }

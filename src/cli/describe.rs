@@ -7,7 +7,7 @@ use super::Cli;
 use super::flags::Source;
 use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
-use crate::rules::{FAMILIES, Kind, Stage, manual};
+use crate::rules::{FAMILIES, Family, Kind, manual};
 use crate::text;
 
 #[derive(clap::Args)]
@@ -27,8 +27,8 @@ pub struct Effective {
 }
 
 pub fn rules(args: &Rules) -> String {
-    let entry = |kind: &Kind| json!({ "kind": kind.name, "summary": kind.summary(), "stages": Stage::ALL[kind.from as usize..], "options": kind.options() });
-    let family = |(name, kinds): &(&str, &[Kind])| {
+    let entry = |kind: &Kind| json!({ "kind": kind.name, "summary": kind.summary(), "stages": kind.stages(), "options": kind.options() });
+    let family = |Family { name, kinds }: &Family| {
         format!(
             "{name}\n{}\n",
             kinds

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use super::{Outcome, Session};
 use crate::commit::{ObjectId, short};
-use crate::engine::{Engine, Report};
+use crate::engine::{Engine, Report, Trace};
 use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
 use crate::files;
@@ -40,6 +40,9 @@ pub struct Flags {
     /// Let the policy run programs, which run the checked commits' code
     #[arg(long, global = true)]
     allow_commands: bool,
+    /// Also say what happened to each rule in each commit, and why
+    #[arg(long, global = true, help_heading = "Report")]
+    why: bool,
     /// The format of standard output [default: human, or github in GitHub Actions]
     #[arg(long, global = true, help_heading = "Report")]
     format: Option<Format>,
@@ -139,10 +142,13 @@ impl Flags {
             None => Repo::discover(&session.environment)
                 .is_ok_and(|repo| repo.is_some_and(|repo| repo.allows_commands())),
         };
-        if policy.rules.iter().any(|rule| rule.kind.runs_programs)
+        if policy.rules.iter().any(|rule| rule.needs.programs)
             && (self.allow_commands || is_configured())
         {
             engine.programs = Ok(());
+        }
+        if self.why {
+            engine.trace = Trace::Explanations;
         }
         engine
     }
@@ -153,7 +159,9 @@ impl Flags {
 
     /// Whether a hook says nothing when all is well.
     pub fn is_quiet(&self) -> bool {
-        self.report.is_empty() && self.format.is_none_or(|format| format == Format::Human)
+        !self.why
+            && self.report.is_empty()
+            && self.format.is_none_or(|format| format == Format::Human)
     }
 
     pub fn finish(&self, report: &Report, default: Format, session: &Session) -> Result<Outcome> {
@@ -181,7 +189,10 @@ impl Flags {
     }
 
     pub fn finish_hook(&self, report: &Report, session: &Session) -> Result<Outcome> {
-        if report.is_clean() && self.format.is_none_or(|format| format == Format::Human) {
+        if report.is_clean()
+            && !self.why
+            && self.format.is_none_or(|format| format == Format::Human)
+        {
             return self.write_files(report).map(|()| Outcome::Passed);
         }
         self.finish(report, Format::Human, session)

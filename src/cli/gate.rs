@@ -8,7 +8,9 @@ use bstr::ByteSlice;
 use super::flags::Source;
 use crate::commit::ObjectId;
 use crate::engine::scan::Scan;
-use crate::engine::{Engine, Finding, Job, Report, Subject};
+use crate::engine::{
+    Engine, Finding, Job, Note, Report, RuleStages, Standing, Subject, SubjectKind,
+};
 use crate::error::{Error, Result};
 use crate::policy::{FILE_NAME, Level, Place, Policy, RuleMetadata, Store, presets};
 use crate::rules::Violation;
@@ -121,10 +123,7 @@ impl<'a> Gate<'a> {
             {
                 return Err(error.clone());
             }
-            let mut report = run(&Engine {
-                policy: &Policy::parse("")?,
-                ..engine.clone()
-            })?;
+            let mut report = run(&engine.with_policy(&Policy::parse("")?))?;
             report.notes.push(
                 "the base's policy does not load, and this change does nothing but mend it".into(),
             );
@@ -204,7 +203,7 @@ impl<'a> Gate<'a> {
             progress: None,
         };
         for job in jobs {
-            let (_, others) = scan.run(self.repo, &job.range, &|_, facts| {
+            let others = scan.run(self.repo, &job.range, &|_, facts| {
                 let changes = facts.changes()?;
                 let other = changes.iter().find(|change| !is_policy(&change.path));
                 Ok(other.map(drop))
@@ -214,7 +213,7 @@ impl<'a> Gate<'a> {
                 .iter()
                 .flatten()
                 .any(|target| target.is_main && target.tips.is_empty());
-            if !others.is_empty()
+            if !others.results.is_empty()
                 || deletes_main
                 || !job
                     .range
@@ -229,7 +228,11 @@ impl<'a> Gate<'a> {
     }
 
     fn report_broken(&self, tip: ObjectId, error: Error, report: &mut Report) -> Result<()> {
-        let subject = Arc::new(Subject::of(&self.repo.objects.commit(tip)?, ""));
+        let subject = Arc::new(Subject::of(
+            &self.repo.objects.commit(tip)?,
+            SubjectKind::Commit,
+            Standing::Landed,
+        ));
         let file = self
             .source
             .policy
@@ -271,15 +274,16 @@ impl<'a> Gate<'a> {
                 level: Level::Error,
                 subject: subject.clone(),
                 violation,
-                command: None,
+
                 waiver: None,
                 note: None,
             });
         }
-        report.rules.retain(|(known, _)| known.id != rule.id);
-        report
-            .rules
-            .push((rule, report.stages.iter().copied().collect()));
+        report.rules.retain(|known| known.rule.id != rule.id);
+        report.rules.push(RuleStages {
+            rule,
+            stages: report.stages.iter().copied().collect(),
+        });
         Ok(())
     }
 }
@@ -315,9 +319,7 @@ fn mark_cleared(relaxed: &Report, report: &mut Report) {
                 .iter()
                 .any(|entry| entry.rule == finding.rule.id);
         if is_known && !standing.contains(&place(finding)) {
-            finding.note = Some(
-                "this change's own policy allows it, but a gate uses the base's: land the policy change first".into(),
-            );
+            finding.note = Some(Note::AllowedByOwnPolicy);
         }
     }
 }

@@ -123,10 +123,8 @@ fn pre_receive(flags: &Flags, session: &Session) -> Result<Report> {
     let programs = Err(Unavailable::new(
         "it would run the pushed code, which a server never does",
     ));
-    let engine = Engine {
-        programs,
-        ..flags.engine(&gate.policy, Some(&repo), session)
-    };
+    let mut engine = flags.engine(&gate.policy, Some(&repo), session);
+    engine.programs = programs;
     let push = Push {
         updates: &updates,
         side: Side::Server,

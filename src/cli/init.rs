@@ -124,7 +124,7 @@ fn flagged(report: &Report) -> String {
         .iter()
         .filter(|rate| rate.commits() > 0)
         .map(|rate| {
-            let verb = if rate.level == Some(Level::Error) {
+            let verb = if rate.level == Level::Error {
                 "blocks"
             } else {
                 "warns of"

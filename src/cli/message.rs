@@ -13,7 +13,13 @@ use crate::source::git::Repo;
 use crate::{files, limits, text};
 
 /// `check --message`.
-pub fn lone(file: &Path, fixes: bool, flags: &Flags, session: &Session) -> Result<Report> {
+pub fn lone(
+    file: &Path,
+    fixes: bool,
+    flags: &Flags,
+    rules: &[String],
+    session: &Session,
+) -> Result<Report> {
     if fixes && file == Path::new("-") {
         return Err(Error::new("`--fix` cannot rewrite standard input")
             .hint("give it the message in a file"));
@@ -28,7 +34,8 @@ pub fn lone(file: &Path, fixes: bool, flags: &Flags, session: &Session) -> Resul
     }
     .to_owned()
         + &files::decode(&bytes, &files::name(file))?;
-    let engine = flags.engine(&policy, None, session);
+    let mut engine = flags.engine(&policy, None, session);
+    engine.run_only(rules)?;
     let check = |text: &str| {
         engine.check_detached(
             files::name(file),
@@ -58,7 +65,10 @@ pub fn pending(file: &Path, fixes: bool, flags: &Flags, session: &Session) -> Re
         let policy = flags.source.load(&repo)?;
         // An empty message is how a user gives up, and git says so itself.
         if message.trim().is_empty() {
-            return flags.finish_hook(&Report::new(&policy), session);
+            return flags.finish_hook(
+                &crate::engine::Engine::new(&policy, 1).empty_report(),
+                session,
+            );
         }
         let engine = flags.engine(&policy, Some(&repo), session);
         let check = |message: &str| {

@@ -9,6 +9,8 @@ pub struct Message {
     /// The first line that is not blank, spaces and all.
     subject_line: Range<usize>,
     had_bom: bool,
+    /// The offsets in `text` of the line ends that lost a CR.
+    removed_crs: Vec<usize>,
 }
 
 impl Message {
@@ -18,9 +20,11 @@ impl Message {
             .map_or((false, raw), |rest| (true, rest));
         let mut text = String::with_capacity(raw.len());
         let mut copied = 0;
+        let mut removed_crs = Vec::new();
         for cr in memchr::memchr_iter(b'\r', raw.as_bytes()) {
             if matches!(raw.as_bytes().get(cr + 1), Some(b'\n') | None) {
                 text.push_str(&raw[copied..cr]);
+                removed_crs.push(text.len());
                 copied = cr + 1;
             }
         }
@@ -32,6 +36,7 @@ impl Message {
             text,
             subject_line: start..end,
             had_bom,
+            removed_crs,
         }
     }
 
@@ -69,6 +74,24 @@ impl Message {
             .saturating_sub(self.text.as_ptr() as usize)
             .min(self.text.len());
         start..(start + part.len()).min(self.text.len())
+    }
+
+    /// Where `part` lies in the text that this message was made from, with its BOM and CRs.
+    pub fn raw_span_of(&self, part: &str) -> Range<usize> {
+        let span = self.span_of(part);
+        self.raw_offset(span.start)..self.raw_offset(span.end)
+    }
+
+    fn raw_offset(&self, offset: usize) -> usize {
+        let bom = if self.had_bom {
+            '\u{feff}'.len_utf8()
+        } else {
+            0
+        };
+        let crs = self
+            .removed_crs
+            .partition_point(|&line_end| line_end < offset);
+        offset + bom + crs
     }
 
     /// The trailers that git sees.

@@ -6,23 +6,29 @@ use std::sync::Arc;
 use bstr::BString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Finding, Report};
-use crate::commit::{Change, ObjectId};
-use crate::policy::{Level, Policy, RuleMetadata};
-use crate::rules::Context;
+use super::{Engine, Job, Report, Trace};
+use crate::commit::{Change, Commit, ObjectId};
+use crate::error::Result;
+use crate::policy::{ConfiguredRule, Level, Place, RuleMetadata};
+use crate::source::Facts;
+use crate::source::git::Repo;
 
-const PERIODS: usize = 24;
-const LARGEST: usize = 20;
+const MOST_PERIODS: usize = 24;
+const LARGEST_BLOBS: usize = 20;
 
 pub struct Audit {
-    /// Oldest first, each with the same number of commits but for rounding, so that every rate is as sure as the next.
+    /// Oldest first. All hold about as many commits, so that every rate is as sure as the next.
     pub periods: Vec<Period>,
+    /// The one that reports most comes first.
     pub rules: Vec<RuleRate>,
     /// How many commits have an error.
     pub blocked: usize,
-    /// Allow-list entries and exemptions that matched nothing: where each stands, and what it says.
-    pub unused: Vec<(String, String)>,
+    pub unused: Vec<Unused>,
     pub largest: Vec<Blob>,
+    /// The URL of the remote that the repository came from.
+    pub remote_url: Option<String>,
+    /// The name of the repository's folder.
+    pub folder: String,
 }
 
 pub struct Period {
@@ -33,12 +39,31 @@ pub struct Period {
 
 pub struct RuleRate {
     pub rule: Arc<RuleMetadata>,
-    pub level: Option<Level>,
+    pub level: Level,
+    /// The options that the policy gives it, each as `key = value`.
+    pub options: Vec<String>,
     /// Positions in the report's findings.
     pub findings: Vec<usize>,
     pub waived: usize,
-    /// How many commits it hit in each period.
+    /// In how many commits it had something to check.
+    pub applied: usize,
+    /// In how many an exemption covered the commit or one of its files.
+    pub exempted: usize,
+    /// How many commits it reported in each period.
     pub hits: Vec<usize>,
+}
+
+/// A part of the policy that had no effect on any commit.
+pub enum Unused {
+    Rule(Arc<RuleMetadata>),
+    AllowEntry {
+        rule: Arc<RuleMetadata>,
+        entry: String,
+    },
+    Exemption {
+        place: Place,
+        keys: String,
+    },
 }
 
 pub struct Blob {
@@ -47,149 +72,214 @@ pub struct Blob {
     pub commit: Option<ObjectId>,
 }
 
+/// What a report counts as it grows, for an audit.
+#[derive(Default)]
+pub struct Tally {
+    pub times: Vec<i64>,
+    pub blobs: Vec<Blob>,
+    /// Positions among the policy's exemptions.
+    pub exemptions_used: FxHashSet<usize>,
+    rules: FxHashMap<String, RuleTally>,
+}
+
+#[derive(Default)]
+pub struct RuleTally {
+    pub applied: usize,
+    pub exempted: usize,
+}
+
+impl Tally {
+    pub fn of(&mut self, rule: &ConfiguredRule) -> &mut RuleTally {
+        let id = &rule.metadata.id;
+        // `entry` alone would copy the id for every commit.
+        if !self.rules.contains_key(id) {
+            self.rules.insert(id.clone(), RuleTally::default());
+        }
+        self.rules.get_mut(id).expect("it was just inserted")
+    }
+}
+
 impl RuleRate {
+    /// How many commits it reported.
     pub fn commits(&self) -> usize {
         self.hits.iter().sum()
     }
 }
 
 impl Blob {
-    /// Keeps a commit's largest blobs, but of small ones only the very largest, since every commit has some.
-    pub(super) fn note(cx: &Context, change: &Change, kept: &mut Vec<Self>) {
-        let Some(size) = change
-            .new_content()
-            .and_then(|blob| cx.facts.size(blob).ok())
-        else {
-            return;
-        };
-        let position = kept.partition_point(|blob| blob.size >= size);
-        let is_worthy = |position, size| position == 0 || (position < LARGEST && size >= 64 << 10);
-        if is_worthy(position, size) {
-            kept.insert(
-                position,
-                Self {
-                    path: change.path.clone(),
-                    size,
-                    commit: cx.commit.id,
-                },
-            );
-            kept.truncate(
-                kept.iter()
-                    .enumerate()
-                    .take_while(|(position, blob)| is_worthy(*position, blob.size))
-                    .count(),
-            );
+    /// The blobs of a commit that could be among the largest of all. Of small ones only the very
+    /// largest is kept, since every commit has some.
+    pub(super) fn largest_of(
+        commit: &Commit,
+        facts: &dyn Facts,
+        changes: &[Change],
+    ) -> Result<Vec<Self>> {
+        const SMALL: u64 = 64 << 10;
+
+        let mut sized = Vec::new();
+        for change in changes {
+            if let Some(blob) = change.new_content() {
+                sized.push((facts.size(blob)?, &change.path));
+            }
         }
+        sized.sort_by_key(|&(size, _)| Reverse(size));
+
+        let mut blobs = Vec::new();
+        for (size, path) in sized.into_iter().take(LARGEST_BLOBS) {
+            if blobs.is_empty() || size >= SMALL {
+                blobs.push(Self {
+                    path: path.clone(),
+                    size,
+                    commit: commit.id,
+                });
+            }
+        }
+        Ok(blobs)
     }
 }
 
-impl Report {
-    pub fn add_audit(&mut self, policy: &Policy) {
-        let mut times = std::mem::take(&mut self.times);
-        times.sort_unstable();
-        let wanted = (times.len() / 10).clamp(1, PERIODS);
-        let mut starts: Vec<_> = (0..wanted)
-            .filter_map(|nth| times.get(nth * times.len() / wanted).copied())
-            .collect();
-        starts.dedup();
-        let period_of = |time: i64| {
-            starts
-                .partition_point(|&start| start <= time)
-                .saturating_sub(1)
-        };
-        let periods = times.chunk_by(|&a, &b| period_of(a) == period_of(b));
-        let periods = periods
-            .map(|times| Period {
-                from: times[0],
-                to: times[times.len() - 1],
-                commits: times.len(),
-            })
-            .collect();
-        let rate = |rule: &crate::policy::ConfiguredRule| {
-            let level = self
-                .stages
-                .iter()
-                .filter_map(|&stage| rule.level(stage))
-                .max();
-            RuleRate {
-                rule: rule.metadata.clone(),
-                level,
-                findings: Vec::new(),
-                waived: 0,
-                hits: vec![0; starts.len()],
-            }
-        };
-        let mut rules: Vec<_> = policy
-            .rules
-            .iter()
-            .map(rate)
-            .filter(|rate| rate.level.is_some())
-            .collect();
-        let positions: FxHashMap<_, _> = rules
-            .iter()
-            .enumerate()
-            .map(|(position, rate)| (rate.rule.id.clone(), position))
-            .collect();
-        let mut hit = FxHashSet::default();
-        for (number, Finding { rule, subject, .. }) in self.findings.iter().enumerate() {
-            let position = positions[&rule.id];
-            rules[position].findings.push(number);
-            rules[position].hits[period_of(subject.time)] +=
-                usize::from(hit.insert((position, subject.id)));
+impl Engine<'_> {
+    /// Checks the job, and adds the rates of its rules to the report.
+    pub fn audit(&self, repo: &Repo, job: &Job) -> Result<Report> {
+        let mut engine = self.clone();
+        if engine.trace == Trace::Nothing {
+            engine.trace = Trace::Counts;
         }
-        self.waived
-            .iter()
-            .for_each(|finding| rules[positions[&finding.rule.id]].waived += 1);
+        let mut report = engine.check(repo, std::slice::from_ref(job))?;
+
+        let mut tally = std::mem::take(&mut report.tally);
+        let periods = periods(&mut tally.times);
+        let mut rules = Vec::new();
+        for rule in self.rules() {
+            if let Some(level) = rule.level(job.stage) {
+                rules.push(empty_rate(rule, level, tally.of(rule), periods.len()));
+            }
+        }
+        count_findings(&report, &periods, &mut rules);
+        let unused = self.unused(&report, &rules, &tally);
         rules.sort_by_key(|rate| Reverse(rate.commits()));
-        let errors = self
-            .findings
-            .iter()
-            .filter(|finding| finding.level == Level::Error);
-        let blocked = errors
-            .map(|finding| finding.subject.id)
-            .collect::<FxHashSet<_>>()
-            .len();
-        let (mut largest, mut paths) = (std::mem::take(&mut self.blobs), FxHashSet::default());
-        largest.sort_by_key(|blob| Reverse(blob.size));
-        let largest = largest
-            .into_iter()
-            .filter(|blob| paths.insert(blob.path.clone()))
-            .take(LARGEST)
-            .collect();
-        self.audit = Some(Audit {
+
+        report.audit = Some(Audit {
             periods,
             rules,
-            blocked,
-            unused: self.unused(policy),
-            largest,
+            blocked: blocked_commits(&report),
+            unused,
+            largest: largest_files(tally.blobs),
+            remote_url: repo.config(&format!("remote.{}.url", repo.origin())),
+            folder: folder_name(repo),
         });
+        Ok(report)
     }
 
-    fn unused(&self, policy: &Policy) -> Vec<(String, String)> {
-        let ran = policy
-            .rules
-            .iter()
-            .filter(|rule| self.stages.iter().any(|&stage| rule.level(stage).is_some()));
-        let entries = ran.flat_map(|rule| {
-            rule.rule.unused().into_iter().map(|entry| {
-                (
-                    rule.metadata.place.to_string(),
-                    format!("{} allows {entry}", rule.metadata.id),
-                )
-            })
-        });
-        let idle = policy
-            .exemptions
-            .iter()
-            .enumerate()
-            .filter(|(position, _)| !self.exemptions_used.contains(position));
-        entries
-            .chain(idle.map(|(_, exemption)| {
-                (
-                    exemption.place.to_string(),
-                    format!("exempt {}", exemption.describe()),
-                )
-            }))
-            .collect()
+    fn unused(&self, report: &Report, rates: &[RuleRate], tally: &Tally) -> Vec<Unused> {
+        let mut unused = Vec::new();
+        for rule in self.rules() {
+            let id = &rule.metadata.id;
+            let Some(rate) = rates.iter().find(|rate| rate.rule.id == *id) else {
+                continue;
+            };
+            let is_unchecked = report.unchecked.iter().any(|entry| entry.rule == *id);
+            if rate.applied == 0 && !is_unchecked {
+                unused.push(Unused::Rule(rule.metadata.clone()));
+            }
+            for entry in rule.check.rule().unused() {
+                let rule = rule.metadata.clone();
+                unused.push(Unused::AllowEntry { rule, entry });
+            }
+        }
+
+        for (position, exemption) in self.policy.exemptions.iter().enumerate() {
+            let had_a_chance = rates.iter().any(|rate| exemption.covers(&rate.rule.id));
+            if had_a_chance && !tally.exemptions_used.contains(&position) {
+                unused.push(Unused::Exemption {
+                    place: exemption.place.clone(),
+                    keys: exemption.describe(),
+                });
+            }
+        }
+        unused
     }
+}
+
+/// Commits of the same second stay in one period.
+fn periods(times: &mut [i64]) -> Vec<Period> {
+    times.sort_unstable();
+    let wanted = (times.len() / 10).clamp(1, MOST_PERIODS);
+
+    let mut periods = Vec::new();
+    let mut start = 0;
+    for number in 1..=wanted {
+        let end = match times.get(number * times.len() / wanted) {
+            Some(&next) => times.partition_point(|&time| time < next),
+            None => times.len(),
+        };
+        if end > start {
+            periods.push(Period {
+                from: times[start],
+                to: times[end - 1],
+                commits: end - start,
+            });
+        }
+        start = end;
+    }
+    periods
+}
+
+fn empty_rate(rule: &ConfiguredRule, level: Level, tally: &RuleTally, periods: usize) -> RuleRate {
+    RuleRate {
+        rule: rule.metadata.clone(),
+        level,
+        options: rule.given_options(),
+        findings: Vec::new(),
+        waived: 0,
+        applied: tally.applied,
+        exempted: tally.exempted,
+        hits: vec![0; periods],
+    }
+}
+
+fn count_findings(report: &Report, periods: &[Period], rates: &mut [RuleRate]) {
+    let mut positions = FxHashMap::default();
+    for (position, rate) in rates.iter().enumerate() {
+        positions.insert(rate.rule.id.clone(), position);
+    }
+
+    let mut counted = FxHashSet::default();
+    for (number, finding) in report.findings.iter().enumerate() {
+        let position = positions[&finding.rule.id];
+        let rate = &mut rates[position];
+        rate.findings.push(number);
+        if counted.insert((position, finding.subject.id)) {
+            let later = periods.partition_point(|period| period.from <= finding.subject.time);
+            rate.hits[later.saturating_sub(1)] += 1;
+        }
+    }
+    for finding in &report.waived {
+        rates[positions[&finding.rule.id]].waived += 1;
+    }
+}
+
+fn blocked_commits(report: &Report) -> usize {
+    let mut blocked = FxHashSet::default();
+    for finding in &report.findings {
+        if finding.level == Level::Error {
+            blocked.insert(finding.subject.id);
+        }
+    }
+    blocked.len()
+}
+
+/// Each path once, with its largest version.
+fn largest_files(mut blobs: Vec<Blob>) -> Vec<Blob> {
+    blobs.sort_by_key(|blob| Reverse(blob.size));
+    let mut paths = FxHashSet::default();
+    blobs.retain(|blob| paths.len() < LARGEST_BLOBS && paths.insert(blob.path.clone()));
+    blobs
+}
+
+fn folder_name(repo: &Repo) -> String {
+    let folder = repo.work_tree().unwrap_or(repo.git_dir());
+    let folder = folder.canonicalize().unwrap_or_default();
+    let name = folder.file_name().unwrap_or_default();
+    name.to_string_lossy().into_owned()
 }

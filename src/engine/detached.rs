@@ -2,83 +2,110 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Engine, Report, Standing};
+use super::pass::Pass;
+use super::plan::Plan;
+use super::{Engine, Job, Report, SubjectKind};
 use crate::commit::{Commit, ObjectId};
 use crate::error::Result;
 use crate::rules::Stage;
 use crate::source::Detached;
+use crate::source::git::Range;
+
+/// The commits that were given, which is all that is known of their history.
+struct History<'a> {
+    commits: FxHashMap<ObjectId, &'a Commit>,
+}
 
 impl Engine<'_> {
-    pub fn check_detached(&self, label: String, all: &[Detached], stage: Stage) -> Result<Report> {
-        let by_id: FxHashMap<_, _> = all
-            .iter()
-            .filter_map(|input| Some((input.commit.id?, &input.commit)))
-            .collect();
-        // `seen` starts as what `since` hides, and then drops a commit that two files hold.
-        let mut seen = self.hidden_by_since(&by_id);
-        let inputs: Vec<_> = all
-            .iter()
-            .filter(|input| input.commit.id.is_none_or(|id| seen.insert(id)))
-            .collect();
-        let commits = || inputs.iter().map(|input| &input.commit);
-        let parents: FxHashSet<_> = commits()
-            .flat_map(|commit| commit.parents.iter().copied())
-            .collect();
-        let mut on_chain = FxHashSet::default();
-        for head in commits()
-            .filter_map(|commit| commit.id)
-            .filter(|id| !parents.contains(id))
-        {
-            let chain =
-                std::iter::successors(Some(head), |id| by_id.get(id)?.parents.first().copied());
-            chain.take_while(|&id| on_chain.insert(id)).for_each(drop);
+    pub fn check_detached(
+        &self,
+        label: String,
+        inputs: &[Detached],
+        stage: Stage,
+    ) -> Result<Report> {
+        let job = Job::new(label, Range::default(), stage);
+        let plan = Plan::new(self, &job);
+        let history = History::of(inputs);
+        let mut pass = Pass::over_commits(&plan, SubjectKind::Commit);
+        if history.commits.is_empty() {
+            pass.subject_kind = SubjectKind::Message;
+            pass.setting.is_pending = true;
         }
-        let mut report = Report::new(self.policy);
-        let judge = self.lone_judge(
-            stage,
-            &[],
-            Standing::Landed,
-            commits().map(|commit| commit.id),
-            &mut report,
-        );
-        for &input in &inputs {
-            let verdict = judge.commit(&input.commit, input)?;
-            if let Some(verdict) = verdict {
-                judge.record(
-                    verdict,
-                    input.commit.id.is_none_or(|id| on_chain.contains(&id)),
-                    &mut report,
-                );
+
+        let since = self.policy.since.as_ref().map(|(names, _)| &names[..]);
+        let hidden = history.ancestors_of(since.unwrap_or_default());
+        let first_parents = history.first_parents();
+        let mut seen = FxHashSet::default();
+        let mut report = self.empty_report();
+        for input in inputs {
+            let id = input.commit.id;
+            // Two files may hold the same commit.
+            if id.is_some_and(|id| hidden.contains(&id) || !seen.insert(id)) {
+                continue;
+            }
+
+            report.commits += 1;
+            if let Some(mut verdict) = pass.check(&input.commit, input, None)? {
+                if id.is_some_and(|id| !first_parents.contains(&id)) {
+                    verdict.mark_merged_in(&pass);
+                }
+                verdict.record(&pass, &mut report);
             }
         }
-        report.ranges.push(label);
+
+        report.ranges.push(job.label.clone());
+        report.stages.insert(stage);
         Ok(report)
     }
+}
 
-    /// As far as the given commits show their ancestry.
-    fn hidden_by_since(&self, by_id: &FxHashMap<ObjectId, &Commit>) -> FxHashSet<ObjectId> {
-        let names = self
-            .policy
-            .since
-            .iter()
-            .flat_map(|(names, _)| names.iter())
-            .filter(|name| name.len() >= 7);
-        let named = |hex: &String| {
-            by_id
-                .keys()
-                .copied()
-                .filter(|id| id.to_string().starts_with(hex.as_str()))
-                .collect::<Vec<_>>()
-        };
-        let (mut stack, mut hidden) = (
-            names.flat_map(named).collect::<Vec<_>>(),
-            FxHashSet::default(),
-        );
-        while let Some(id) = stack.pop() {
-            if hidden.insert(id) {
-                stack.extend(by_id.get(&id).iter().flat_map(|commit| &commit.parents));
+impl<'a> History<'a> {
+    fn of(inputs: &'a [Detached]) -> Self {
+        let mut commits = FxHashMap::default();
+        for Detached { commit, .. } in inputs {
+            if let Some(id) = commit.id {
+                commits.insert(id, commit);
             }
         }
-        hidden
+        Self { commits }
+    }
+
+    fn parents(&self, id: ObjectId) -> &[ObjectId] {
+        self.commits.get(&id).map_or(&[], |commit| &commit.parents)
+    }
+
+    /// The commits whose ids start with one of these names, and their ancestors.
+    fn ancestors_of(&self, names: &[String]) -> FxHashSet<ObjectId> {
+        let mut stack = Vec::new();
+        for name in names.iter().filter(|name| name.len() >= 7) {
+            let prefix = name.to_ascii_lowercase();
+            let ids = self.commits.keys();
+            stack.extend(ids.filter(|id| id.to_string().starts_with(&prefix)));
+        }
+
+        let mut ancestors = FxHashSet::default();
+        while let Some(id) = stack.pop() {
+            if ancestors.insert(id) {
+                stack.extend(self.parents(id));
+            }
+        }
+        ancestors
+    }
+
+    /// The chains of first parents from the commits that are nobody's parent.
+    fn first_parents(&self) -> FxHashSet<ObjectId> {
+        let commits = self.commits.values();
+        let parents: FxHashSet<_> = commits.flat_map(|commit| &commit.parents).collect();
+
+        let mut chains = FxHashSet::default();
+        for &head in self.commits.keys().filter(|id| !parents.contains(id)) {
+            let mut next = Some(head);
+            while let Some(id) = next
+                && chains.insert(id)
+            {
+                next = self.parents(id).first().copied();
+            }
+        }
+        chains
     }
 }

@@ -1,23 +1,35 @@
 //! A policy and some commits in, a report out.
+//!
+//! A [`Job`] names the commits. Its plan says what each rule reads and at which level. A pass then
+//! shows one kind of input to its rules, decides for each whether it runs, and records the verdict.
 
 mod audit;
+mod branch;
+mod decision;
 mod detached;
-mod judge;
-mod remedy;
+mod finding;
+mod job;
+mod pass;
+mod plan;
+mod push;
 mod report;
 pub mod scan;
-mod squash;
+mod since;
 mod stored;
+mod tagged;
+mod verdict;
 mod waiver;
 
-pub use audit::{Audit, Blob, RuleRate};
-pub use report::{Finding, Report, Subject, Unchecked};
+pub use audit::{Audit, Blob, Period, RuleRate, Unused};
+pub use decision::{Outcome, SkipCause};
+pub use finding::{Finding, Note, Subject, SubjectKind};
+pub use job::{Job, Pull, Standing, TaggedObject, Target};
+pub use report::{Explanation, Omitted, Report, RuleStages, Unchecked};
 
-use crate::commit::ObjectId;
-use crate::policy::Policy;
-use crate::rules::Stage;
-use crate::source::git::Range;
+use crate::error::{Error, Result};
+use crate::policy::{ConfiguredRule, Policy};
 use crate::source::{Known, Unavailable};
+use crate::text;
 
 #[derive(Clone)]
 pub struct Engine<'a> {
@@ -25,85 +37,65 @@ pub struct Engine<'a> {
     pub threads: usize,
     /// `Err` holds the reason why the policy's programs may not run.
     pub programs: Known<()>,
-    /// Also gathers the largest blobs.
-    pub survey: bool,
-    /// Told of each run of commits as it is done.
+    pub trace: Trace,
+    pub finds_largest_blobs: bool,
+    /// Told of each batch of commits as it is done.
     pub progress: Option<&'a (dyn Fn(usize) + Sync)>,
+    /// The ids of the only rules to run, or none for all.
+    only_rules: &'a [String],
 }
 
-/// Commits that are checked together, at one stage.
-#[derive(Debug, Clone)]
-pub struct Job {
-    /// The range in the user's words.
-    pub label: String,
-    pub range: Range,
-    pub stage: Stage,
-    /// The names that a matcher's `branch` sees.
-    pub branches: Vec<String>,
-    /// What rules on a whole push judge; `Err` if the commits are none.
-    pub targets: Known<Vec<Target>>,
-    /// The main branches' tips, against which a net change is read.
-    pub mains: Vec<ObjectId>,
-    pub pull: Option<Pull>,
-    pub standing: Standing,
-}
-
-/// One reference that a push or a pull request moves.
-#[derive(Debug, Clone)]
-pub struct Target {
-    /// `None` for a tag.
-    pub branch: Known<Option<String>>,
-    pub is_main: bool,
-    /// `None` for a new reference.
-    pub old: Known<Option<ObjectId>>,
-    /// Empty for a deletion.
-    pub tips: Vec<ObjectId>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Pull {
-    pub title: String,
-    pub body: Known<String>,
-}
-
-/// Whether and how the user can still change the commits.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Standing {
-    Pending,
-    /// `head` is the commit that `git commit --amend` would change.
-    Open {
-        head: Option<ObjectId>,
-    },
-    Landed,
+/// How much the report keeps of the rules that found nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trace {
+    Nothing,
+    /// In how many commits each rule applied.
+    Counts,
+    /// What happened to each rule in each commit, and why.
+    Explanations,
 }
 
 impl<'a> Engine<'a> {
     pub fn new(policy: &'a Policy, threads: usize) -> Self {
-        let programs = Err(Unavailable::new(
-            "it runs a program, which needs `--allow-commands` or git config `hygiene.allowCommands`",
-        ));
+        let reason = "it runs a program, which needs `--allow-commands` or git config `hygiene.allowCommands`";
         Self {
             policy,
             threads,
-            programs,
-            survey: false,
+            programs: Err(Unavailable::new(reason)),
+            trace: Trace::Nothing,
+            finds_largest_blobs: false,
             progress: None,
+            only_rules: &[],
         }
     }
-}
 
-impl Job {
-    pub fn new(label: impl Into<String>, range: Range, stage: Stage) -> Self {
-        let targets = Err(Unavailable::new("it judges a push, and this input is none"));
-        Self {
-            label: label.into(),
-            range,
-            stage,
-            branches: Vec::new(),
-            targets,
-            mains: Vec::new(),
-            pull: None,
-            standing: Standing::Landed,
+    /// The same engine for another policy.
+    pub fn with_policy<'p>(&self, policy: &'p Policy) -> Engine<'p>
+    where
+        'a: 'p,
+    {
+        Engine {
+            policy,
+            ..self.clone()
         }
+    }
+
+    /// Runs just the rules with these ids, if any are given.
+    pub fn run_only(&mut self, ids: &'a [String]) -> Result<()> {
+        let rules = self.policy.rules.iter();
+        let known: Vec<_> = rules.map(|rule| rule.metadata.id.as_str()).collect();
+        if let Some(id) = ids.iter().find(|id| !known.contains(&id.as_str())) {
+            let error = Error::new(format!("the policy has no rule `{id}`"));
+            return Err(error.hint(text::suggest(id, &known)));
+        }
+
+        self.only_rules = ids;
+        Ok(())
+    }
+
+    fn rules(&self) -> impl Iterator<Item = &'a ConfiguredRule> + use<'a> {
+        let only = self.only_rules;
+        let all = self.policy.rules.iter();
+        all.filter(move |rule| only.is_empty() || only.contains(&rule.metadata.id))
     }
 }

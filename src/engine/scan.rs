@@ -1,8 +1,12 @@
 //! Visits the commits of a range on several threads while it is still being walked.
+//!
+//! The walk offers commits in order, and numbers them as it does. They go to the threads in
+//! batches, and the results are put back in order by those numbers.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::mpsc::{Receiver, TrySendError, sync_channel};
+use std::sync::mpsc::{Receiver, SyncSender, TrySendError, sync_channel};
+use std::thread::{self, ScopedJoinHandle};
 
 use crate::commit::{Commit, ObjectId};
 use crate::error::{Error, Result};
@@ -10,11 +14,13 @@ use crate::source::git::{Range, Reader, Repo, Selected, Selection};
 use crate::source::program::check_interrupt;
 use crate::source::{Bytes, Facts};
 
-/// Neighbouring commits share trees and delta bases, so a thread takes a run of them.
-const LONGEST_RUN: usize = 128;
+/// Neighbouring commits share trees and delta bases, so a thread takes many at a time.
+const LARGEST_BATCH: usize = 128;
 /// Enough for the deepest tree that the limits allow.
 pub const STACK_BYTES: usize = 16 << 20;
+const NO_FAILURE: u32 = u32::MAX;
 
+#[derive(Clone, Copy)]
 pub struct Scan<'a> {
     pub threads: usize,
     pub reads_files: bool,
@@ -24,172 +30,282 @@ pub struct Scan<'a> {
     pub progress: Option<&'a (dyn Fn(usize) + Sync)>,
 }
 
-/// Commits with their bytes, if the walk read them, after the number of the first one's offer.
-struct Run(u32, Vec<(ObjectId, Option<Bytes>)>);
+pub struct Visited<T> {
+    pub selection: Selection,
+    /// What the visit returned for the selected commits, in their order.
+    pub results: Vec<(Selected, T)>,
+}
 
-type Outcomes<T> = Vec<(u32, Result<T>)>;
 type Visit<'v, T> = &'v (dyn Fn(&Commit, &dyn Facts) -> Result<Option<T>> + Sync);
 
+/// Commits that the walk offered one after another.
+struct Batch {
+    first_offer: u32,
+    commits: Vec<Offered>,
+}
+
+struct Offered {
+    id: ObjectId,
+    /// The commit's bytes, if the walk had to read them.
+    raw: Option<Bytes>,
+}
+
+struct Numbered<T> {
+    offer: u32,
+    result: Result<T, Box<Error>>,
+}
+
+/// What the threads share.
+struct Work<'a, T> {
+    scan: Scan<'a>,
+    visit: Visit<'a, T>,
+    queue: Mutex<Receiver<Batch>>,
+    /// Nothing after this offer is visited and all before it is, so the error of a run does not
+    /// depend on its threads.
+    first_failure: AtomicU32,
+}
+
 impl Scan<'_> {
-    /// The selected commits, and in their order what `visit` returned for them.
-    pub fn run<T: Send>(
-        &self,
-        repo: &Repo,
-        range: &Range,
-        visit: Visit<T>,
-    ) -> Result<(Selection, Vec<(Selected, T)>)> {
-        let first_failure = AtomicU32::new(u32::MAX);
-        let (selection, mut outcomes) = self.spread(
-            repo,
-            range,
-            &Work {
-                scan: self,
-                visit,
-                first_failure: &first_failure,
-            },
-        );
-        let selection = selection?;
-        let position = |offer: u32| {
-            selection
-                .commits
-                .binary_search_by_key(&offer, |commit| commit.offer)
-                .ok()
-        };
-        if Some(first_failure.into_inner())
-            .is_some_and(|offer| offer != u32::MAX && position(offer).is_none())
-        {
-            // The work stopped for a commit that turned out to be hidden.
-            return Scan {
-                speculates: false,
-                ..*self
-            }
-            .run(repo, range, visit);
+    pub fn new(threads: usize) -> Self {
+        Self {
+            threads,
+            reads_files: false,
+            reads_content: false,
+            speculates: true,
+            progress: None,
         }
-        outcomes.sort_unstable_by_key(|(offer, _)| *offer);
-        let (mut results, mut lacking) = (Vec::with_capacity(outcomes.len()), None::<Error>);
-        for (position, outcome) in outcomes
-            .into_iter()
-            .filter_map(|(offer, outcome)| Some((position(offer)?, outcome)))
-        {
-            match (outcome, &mut lacking) {
-                (Ok(result), _) => results.push((selection.commits[position], result)),
-                (Err(later), Some(first)) => first.gather_missing(later),
-                (Err(error), None) => lacking = Some(error),
-            }
-        }
-        lacking.map_or(Ok((selection, results)), Err)
     }
 
-    /// The walking thread offers runs to the others, and takes one itself whenever they are all busy.
-    fn spread<T: Send>(
+    pub fn run<T: Send>(self, repo: &Repo, range: &Range, visit: Visit<T>) -> Result<Visited<T>> {
+        let (sender, receiver) = sync_channel(self.threads * 2);
+        let work = Work {
+            scan: self,
+            visit,
+            queue: Mutex::new(receiver),
+            first_failure: AtomicU32::new(NO_FAILURE),
+        };
+        let (selection, results) = thread::scope(|scope| {
+            let mut dispatcher = Dispatcher::new(scope, repo, &work, sender);
+            let selection = self.walk(repo, range, &mut |id, raw| dispatcher.offer(id, raw));
+            (selection, dispatcher.finish())
+        });
+        let selection = selection?;
+
+        let first_failure = work.first_failure.into_inner();
+        if first_failure != NO_FAILURE && find(&selection, first_failure).is_none() {
+            // The work stopped for a commit that turned out to be hidden.
+            let careful = Self {
+                speculates: false,
+                ..self
+            };
+            return careful.run(repo, range, visit);
+        }
+        in_order(selection, results)
+    }
+
+    fn walk(
         &self,
         repo: &Repo,
         range: &Range,
-        work: &Work<T>,
-    ) -> (Result<Selection>, Outcomes<T>) {
-        let (sender, receiver) = sync_channel::<Run>(self.threads * 2);
-        let (receiver, database) = (&Mutex::new(receiver), &repo.database);
-        std::thread::scope(|scope| {
-            let (mut helpers, mut outcomes, mut reader) =
-                (Vec::new(), Vec::new(), Reader::new(&repo.objects));
-            let mut run = Run(0, Vec::new());
-            let mut offer = |id, raw| {
-                run.1.push((id, raw));
-                // Short runs at first, so that a small push is shared too. A thread is not worth a few messages.
-                if run.1.len()
-                    < (run.0 as usize / 8).clamp(if self.reads_files { 2 } else { 64 }, LONGEST_RUN)
-                {
-                    return;
-                }
-                let next = Run(run.0 + run.1.len() as u32, Vec::with_capacity(run.1.len()));
-                if helpers.len() + 1 < self.threads {
-                    let helper =
-                        move || work.drain(receiver, &mut Reader::new(&database.objects()));
-                    helpers.extend(
-                        std::thread::Builder::new()
-                            .stack_size(STACK_BYTES)
-                            .spawn_scoped(scope, helper),
-                    );
-                }
-                let full = std::mem::replace(&mut run, next);
-                let sent = if helpers.is_empty() {
-                    Err(TrySendError::Full(full))
-                } else {
-                    sender.try_send(full)
-                };
-                if let Err(TrySendError::Full(full) | TrySendError::Disconnected(full)) = sent {
-                    work.visit(full, &mut reader, &mut outcomes);
-                }
-            };
-            let selection = if self.speculates {
-                repo.graph().stream(range, &mut offer)
-            } else {
-                repo.graph().select(range).map(|mut selection| {
-                    for (number, commit) in selection.commits.iter_mut().enumerate() {
-                        commit.offer = number as u32;
-                        offer(commit.id, None);
-                    }
-                    selection
-                })
-            };
-            drop(sender);
-            work.visit(run, &mut reader, &mut outcomes);
-            outcomes.extend(work.drain(receiver, &mut reader));
-            for helper in helpers {
-                outcomes.extend(
-                    helper
-                        .join()
-                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                );
-            }
-            (selection, outcomes)
-        })
+        offer: &mut dyn FnMut(ObjectId, Option<Bytes>),
+    ) -> Result<Selection> {
+        if self.speculates {
+            return repo.graph().stream(range, offer);
+        }
+
+        let mut selection = repo.graph().select(range)?;
+        for (number, commit) in (0..).zip(&mut selection.commits) {
+            commit.offer = number;
+            offer(commit.id, None);
+        }
+        Ok(selection)
     }
 }
 
-struct Work<'a, T> {
-    scan: &'a Scan<'a>,
-    visit: Visit<'a, T>,
-    /// Nothing after it is visited, and all before it is, so the error does not depend on the threads.
-    first_failure: &'a AtomicU32,
+fn find(selection: &Selection, offer: u32) -> Option<Selected> {
+    let commits = &selection.commits;
+    let position = commits.binary_search_by_key(&offer, |commit| commit.offer);
+    Some(commits[position.ok()?])
+}
+
+/// Drops the results of hidden commits. The first failure among the others fails the scan.
+fn in_order<T>(selection: Selection, mut numbered: Vec<Numbered<T>>) -> Result<Visited<T>> {
+    numbered.sort_unstable_by_key(|entry| entry.offer);
+    let mut results = Vec::with_capacity(numbered.len());
+    let mut failure: Option<Box<Error>> = None;
+    for Numbered { offer, result } in numbered {
+        let Some(commit) = find(&selection, offer) else {
+            continue;
+        };
+        match (result, &mut failure) {
+            (Ok(value), _) => results.push((commit, value)),
+            (Err(error), Some(first)) => first.gather_missing(*error),
+            (Err(error), None) => failure = Some(error),
+        }
+    }
+
+    match failure {
+        Some(error) => Err(*error),
+        None => Ok(Visited { selection, results }),
+    }
+}
+
+/// The walking thread. It hands batches to helpers, and takes one itself when they are all busy.
+struct Dispatcher<'scope, 'env, T> {
+    scope: &'scope thread::Scope<'scope, 'env>,
+    repo: &'env Repo,
+    work: &'env Work<'env, T>,
+    sender: SyncSender<Batch>,
+    helpers: Vec<ScopedJoinHandle<'scope, Vec<Numbered<T>>>>,
+    batch: Batch,
+    reader: Reader<'env>,
+    results: Vec<Numbered<T>>,
+}
+
+impl<'scope, 'env, T: Send> Dispatcher<'scope, 'env, T> {
+    fn new(
+        scope: &'scope thread::Scope<'scope, 'env>,
+        repo: &'env Repo,
+        work: &'env Work<'env, T>,
+        sender: SyncSender<Batch>,
+    ) -> Self {
+        Self {
+            scope,
+            repo,
+            work,
+            sender,
+            helpers: Vec::new(),
+            batch: Batch {
+                first_offer: 0,
+                commits: Vec::new(),
+            },
+            reader: Reader::new(&repo.objects),
+            results: Vec::new(),
+        }
+    }
+
+    fn offer(&mut self, id: ObjectId, raw: Option<Bytes>) {
+        self.batch.commits.push(Offered { id, raw });
+        let length = self.batch.commits.len();
+        if length < self.batch_size() {
+            return;
+        }
+
+        let next = Batch {
+            first_offer: self.batch.first_offer + length as u32,
+            commits: Vec::with_capacity(length),
+        };
+        let full = std::mem::replace(&mut self.batch, next);
+        if self.helpers.len() + 1 < self.work.scan.threads {
+            self.start_helper();
+        }
+        if let Some(refused) = self.hand_over(full) {
+            self.work
+                .visit(refused, &mut self.reader, &mut self.results);
+        }
+    }
+
+    /// Small at first, so that a short push is shared too. But a few messages are not worth a thread.
+    fn batch_size(&self) -> usize {
+        let smallest = if self.work.scan.reads_files { 2 } else { 64 };
+        let offered = self.batch.first_offer as usize;
+        (offered / 8).clamp(smallest, LARGEST_BATCH)
+    }
+
+    /// If no thread can be started, this one does the work.
+    fn start_helper(&mut self) {
+        let work = self.work;
+        let database = &self.repo.database;
+        let help = move || work.drain(&mut Reader::new(&database.objects()));
+        let builder = thread::Builder::new().stack_size(STACK_BYTES);
+        self.helpers.extend(builder.spawn_scoped(self.scope, help));
+    }
+
+    /// Gives the batch back if no helper has room for it.
+    fn hand_over(&self, batch: Batch) -> Option<Batch> {
+        if self.helpers.is_empty() {
+            return Some(batch);
+        }
+        match self.sender.try_send(batch) {
+            Ok(()) => None,
+            Err(TrySendError::Full(batch) | TrySendError::Disconnected(batch)) => Some(batch),
+        }
+    }
+
+    fn finish(mut self) -> Vec<Numbered<T>> {
+        drop(self.sender);
+        self.work
+            .visit(self.batch, &mut self.reader, &mut self.results);
+        self.results.extend(self.work.drain(&mut self.reader));
+        for helper in self.helpers {
+            match helper.join() {
+                Ok(results) => self.results.extend(results),
+                Err(panic) => std::panic::resume_unwind(panic),
+            }
+        }
+        self.results
+    }
 }
 
 impl<T> Work<'_, T> {
-    fn drain(&self, receiver: &Mutex<Receiver<Run>>, reader: &mut Reader) -> Outcomes<T> {
-        let mut outcomes = Vec::new();
-        for run in std::iter::from_fn(|| receiver.lock().ok()?.recv().ok()) {
-            self.visit(run, reader, &mut outcomes);
+    /// Visits batches until the walk has ended and none is left.
+    fn drain(&self, reader: &mut Reader) -> Vec<Numbered<T>> {
+        let mut results = Vec::new();
+        while let Some(batch) = self.next_batch() {
+            self.visit(batch, reader, &mut results);
         }
-        outcomes
+        results
     }
 
-    fn visit(&self, Run(first, run): Run, reader: &mut Reader, outcomes: &mut Outcomes<T>) {
-        let goes_on = |offer: u32| offer < self.first_failure.load(Ordering::Relaxed);
-        let commits: Vec<_> = run
-            .into_iter()
-            .filter(|_| goes_on(first))
-            .map(|(id, raw)| reader.commit(id, raw))
-            .collect();
+    fn next_batch(&self) -> Option<Batch> {
+        self.queue.lock().ok()?.recv().ok()
+    }
+
+    fn is_wanted(&self, offer: u32) -> bool {
+        offer < self.first_failure.load(Ordering::Relaxed)
+    }
+
+    fn visit(&self, batch: Batch, reader: &mut Reader, results: &mut Vec<Numbered<T>>) {
+        if !self.is_wanted(batch.first_offer) {
+            return;
+        }
+
+        let length = batch.commits.len();
+        let mut commits = Vec::with_capacity(length);
+        for Offered { id, raw } in batch.commits {
+            commits.push(reader.commit(id, raw));
+        }
         reader.reads_content = self.scan.reads_content;
         if self.scan.reads_files {
             reader.expect(commits.iter().flatten());
         }
-        let count = commits.len();
-        for (offer, commit) in (first..)
-            .zip(commits)
-            .take_while(|(offer, _)| goes_on(*offer))
-        {
-            let outcome = commit.and_then(|commit| {
-                let view = reader.view(&commit);
-                check_interrupt()?;
-                (self.visit)(&commit, &view)
-            });
-            // Missing objects are gathered to the end, so that a partial clone fetches them in one batch.
-            if outcome.as_ref().is_err_and(|error| !error.lacks_objects()) {
-                self.first_failure.fetch_min(offer, Ordering::Relaxed);
+
+        for (offer, commit) in (batch.first_offer..).zip(commits) {
+            if !self.is_wanted(offer) {
+                break;
             }
-            outcomes.extend(outcome.transpose().map(|outcome| (offer, outcome)));
+            let result = match self.visit_one(commit, reader) {
+                Ok(None) => continue,
+                Ok(Some(value)) => Ok(value),
+                Err(error) => {
+                    // Missing objects are gathered to the end, so that one fetch brings them all.
+                    if !error.lacks_objects() {
+                        self.first_failure.fetch_min(offer, Ordering::Relaxed);
+                    }
+                    Err(Box::new(error))
+                }
+            };
+            results.push(Numbered { offer, result });
         }
-        self.scan.progress.inspect(|progress| progress(count));
+
+        if let Some(progress) = self.scan.progress {
+            progress(length);
+        }
+    }
+
+    fn visit_one(&self, commit: Result<Commit>, reader: &Reader) -> Result<Option<T>> {
+        check_interrupt()?;
+        let commit = commit?;
+        (self.visit)(&commit, &reader.view(&commit))
     }
 }

@@ -1,46 +1,73 @@
 //! `Hygiene-Waiver: RULE-ID reason`.
 
-use super::Finding;
-use crate::commit::Message;
+use rustc_hash::FxHashMap;
+
+use super::{Finding, Note};
+use crate::commit::{Commit, Message};
+use crate::text;
 
 #[derive(Clone)]
-pub struct Waiver {
-    rule: String,
-    reason: String,
+pub struct Waivers {
+    /// The reason that was given for each rule, which may be empty.
+    reasons: FxHashMap<String, String>,
+    reads_own_message: bool,
 }
 
-pub fn read(message: &Message) -> impl Iterator<Item = Waiver> {
-    message
-        .trailers_anywhere()
-        .filter(|trailer| trailer.is("Hygiene-Waiver"))
-        .map(|trailer| {
-            let (rule, reason) = trailer
-                .value
-                .split_once([' ', '\t'])
-                .unwrap_or((trailer.value, ""));
-            let reason = reason.trim_start_matches([' ', '\t', '-', '–', '—', ':']);
-            Waiver {
-                rule: rule.trim_end_matches([':', ',']).to_owned(),
-                reason: crate::text::redact(reason.to_owned()),
+impl Waivers {
+    /// Each commit has those of its own message.
+    pub fn own() -> Self {
+        Self {
+            reasons: FxHashMap::default(),
+            reads_own_message: true,
+        }
+    }
+
+    /// Every commit has those of these messages, and no others.
+    pub fn from_messages<'m>(messages: impl IntoIterator<Item = &'m Message>) -> Self {
+        let mut waivers = Self::own();
+        waivers.reads_own_message = false;
+        for message in messages {
+            waivers.read(message);
+        }
+        waivers
+    }
+
+    pub fn for_commit(&self, commit: &Commit) -> Self {
+        let mut waivers = self.clone();
+        if self.reads_own_message {
+            waivers.read(&commit.message);
+        }
+        waivers
+    }
+
+    fn read(&mut self, message: &Message) {
+        for trailer in message.trailers_anywhere() {
+            if !trailer.is("Hygiene-Waiver") {
+                continue;
             }
-        })
-}
+            let value = trailer.value;
+            let (rule, reason) = value.split_once([' ', '\t']).unwrap_or((value, ""));
+            let rule = rule.trim_end_matches([':', ',']);
+            let reason = reason.trim_start_matches([' ', '\t', '-', '–', '—', ':']);
 
-/// A waiver that does not count is named, or its writer would wonder why.
-pub fn apply(waivers: &[Waiver], finding: &mut Finding) {
-    let Some(waiver) = waivers
-        .iter()
-        .filter(|waiver| waiver.rule == finding.rule.id)
-        .max_by_key(|waiver| !waiver.reason.is_empty())
-    else {
-        return;
-    };
-    if !finding.rule.waivable {
-        finding.note =
-            Some("the waiver does not count: the policy does not make this rule `waivable`".into());
-    } else if waiver.reason.is_empty() {
-        finding.note = Some("the waiver does not count: it gives no reason".into());
-    } else {
-        finding.waiver = Some(waiver.reason.clone());
+            let known = self.reasons.entry(rule.to_owned()).or_default();
+            if !reason.is_empty() {
+                *known = text::redact(reason.to_owned());
+            }
+        }
+    }
+
+    /// A waiver that does not count is named, or its writer would wonder why.
+    pub fn apply(&self, finding: &mut Finding) {
+        let Some(reason) = self.reasons.get(&finding.rule.id) else {
+            return;
+        };
+        if !finding.rule.waivable {
+            finding.note = Some(Note::NotWaivable);
+        } else if reason.is_empty() {
+            finding.note = Some(Note::WaiverWithoutReason);
+        } else {
+            finding.waiver = Some(reason.clone());
+        }
     }
 }

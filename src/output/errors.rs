@@ -3,36 +3,46 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Snippet};
 
 use super::{Appearance, inert};
-use crate::error::{Error, FileExcerpt, Problem};
-use crate::text::printable;
+use crate::error::{Error, Problem};
+use crate::text::{self, printable};
+
+/// The width of `  = help: `.
+const INDENT: usize = 10;
 
 pub fn render(error: &Error, appearance: Appearance) -> String {
-    let one = |Problem {
-                   message,
-                   place,
-                   hint,
-               }: &Problem| {
-        let snippet = place.as_ref().map(|FileExcerpt { file, excerpt }| {
-            let excerpt = inert::excerpt(excerpt);
-            let snippet = Snippet::source(excerpt.text)
-                .line_start(excerpt.line)
-                .path(printable(file).into_owned());
-            snippet.annotation(AnnotationKind::Primary.span(excerpt.span))
-        });
-        let group =
-            Group::with_title(Level::ERROR.primary_title(printable(message))).elements(snippet);
-        appearance.renderer().render(&[group.elements(
-            hint.iter()
-                .map(|hint| Level::HELP.message(inert::lines(hint))),
-        )]) + "\n"
-    };
-    inert::defuse(
-        error
-            .problems
-            .iter()
-            .map(one)
-            .collect::<Vec<_>>()
-            .join("\n"),
-        inert::TEXT,
-    )
+    let mut blocks = Vec::new();
+    for problem in &error.problems {
+        let group = group(problem, appearance);
+        blocks.push(appearance.renderer().render(&[group]) + "\n");
+    }
+    inert::defuse(blocks.join("\n"), inert::TEXT)
+}
+
+fn group(problem: &Problem, appearance: Appearance) -> Group<'static> {
+    let message = wrapped(&printable(&problem.message), appearance);
+    let mut group = Group::with_title(Level::ERROR.primary_title(message));
+
+    if let Some(place) = &problem.place {
+        let excerpt = inert::excerpt(&place.excerpt);
+        let snippet = Snippet::source(excerpt.text)
+            .line_start(excerpt.line)
+            .path(printable(&place.file).into_owned())
+            .annotation(AnnotationKind::Primary.span(excerpt.span));
+        group = group.element(snippet);
+    }
+
+    if let Some(hint) = &problem.hint {
+        let lines = hint.split('\n').map(printable);
+        let lines: Vec<_> = lines.map(|line| wrapped(&line, appearance)).collect();
+        group = group.element(Level::HELP.message(lines.join("\n")));
+    }
+    group
+}
+
+/// In a log an error stays on one line, where a search finds it.
+fn wrapped(line: &str, appearance: Appearance) -> String {
+    match appearance.width {
+        Some(_) => text::wrap(line, appearance.columns() - INDENT).join("\n"),
+        None => line.to_owned(),
+    }
 }

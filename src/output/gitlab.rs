@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{inert, summary};
+use super::{advice, inert, wording};
 use crate::engine::{Finding, Report};
 use crate::error::Result;
 use crate::policy::Level;
@@ -27,23 +27,29 @@ struct Lines {
     begin: usize,
 }
 
-pub fn render<'a>(report: &'a Report) -> Result<String> {
-    let issue = |finding: &'a Finding| {
-        let (path, begin) = summary::anchor(report, finding);
-        Issue {
-            description: format!("{}: {}", summary::headline(finding), finding.advice()),
-            check_name: &finding.rule.id,
-            fingerprint: summary::fingerprint(finding),
-            severity: if finding.level == Level::Error {
-                "major"
-            } else {
-                "minor"
-            },
-            location: Location {
-                path,
-                lines: Lines { begin },
-            },
-        }
-    };
-    inert::json(&report.findings.iter().map(issue).collect::<Vec<_>>())
+pub fn render(report: &Report) -> Result<String> {
+    let findings = report.findings.iter();
+    let issues: Vec<_> = findings.map(|finding| issue(report, finding)).collect();
+    inert::json(&issues)
+}
+
+fn issue<'a>(report: &Report, finding: &'a Finding) -> Issue<'a> {
+    let anchor = wording::anchor(report, finding);
+    Issue {
+        description: format!(
+            "{}: {}",
+            wording::headline(finding),
+            advice::advice(finding)
+        ),
+        check_name: &finding.rule.id,
+        fingerprint: wording::fingerprint(finding),
+        severity: match finding.level {
+            Level::Error => "major",
+            Level::Warn => "minor",
+        },
+        location: Location {
+            path: anchor.path,
+            lines: Lines { begin: anchor.line },
+        },
+    }
 }

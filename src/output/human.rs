@@ -3,206 +3,195 @@
 use annotate_snippets::{AnnotationKind, Group, Level as Tone, Origin, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::{Appearance, inert, summary};
-use crate::engine::{Finding, Report};
+use super::advice::{self, Block};
+use super::appearance::{BOLD, DIM, ID, SUCCESS, style_of};
+use super::{Appearance, inert, summary, why, wording};
+use crate::engine::{Finding, Report, Subject};
 use crate::policy::Level;
-use crate::rules::Attachment;
 use crate::text::{self, printable};
 
-/// After this many, a finding gets one line.
+/// After this many, a finding is shown without its excerpt and advice.
 const IN_FULL: usize = 24;
 const PATCH_LINES: usize = 200;
-
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const ID: Style = AnsiColor::Yellow.on_default();
-
-pub fn style(level: Level) -> Style {
-    if level == Level::Error {
-        AnsiColor::BrightRed.on_default().bold()
-    } else {
-        AnsiColor::Yellow.on_default().bold()
-    }
-}
+/// The width of `   = policy: `, after which help is printed.
+const HELP_INDENT: usize = 13;
 
 pub fn render(report: &Report, appearance: Appearance) -> String {
     let mut out = String::new();
     let (full, brief) = report.findings.split_at(report.findings.len().min(IN_FULL));
-    for findings in
-        full.chunk_by(|a, b| (a.subject.id, &a.subject.title) == (b.subject.id, &b.subject.title))
-    {
-        let subject = &findings[0].subject;
-        let name = if subject.id.is_some() {
-            format!("commit {}", subject.name())
-        } else {
-            format!("{}:", subject.noun)
-        };
-        out += &format!(
-            "{} {}\n\n",
-            appearance.paint(ID, &name),
-            appearance.paint(BOLD, &printable(&subject.title))
-        );
-        out.extend(
-            findings
-                .iter()
-                .map(|finding| in_full(report, finding, appearance)),
-        );
-    }
-    for list in [brief, &report.waived]
-        .into_iter()
-        .filter(|list| !list.is_empty())
-    {
-        out.extend(
-            list.iter()
-                .map(|finding| one_line(finding, appearance) + "\n"),
-        );
+    for findings in full.chunk_by(|a, b| a.subject.is_same(&b.subject)) {
+        out += &heading(&findings[0].subject, appearance);
         out += "\n";
+        for finding in findings {
+            out += &in_full(report, finding, appearance);
+        }
     }
-    inert::defuse(out + &footer(report, appearance), inert::TEXT)
+
+    for findings in [brief, &report.waived] {
+        for finding in findings {
+            out += &in_brief(finding, appearance);
+        }
+        if !findings.is_empty() {
+            out += "\n";
+        }
+    }
+
+    out += &why::render(report, appearance);
+    out += &footer(report, appearance);
+    inert::defuse(out, inert::TEXT)
+}
+
+pub fn heading(subject: &Subject, appearance: Appearance) -> String {
+    let name = wording::heading(subject);
+    let title = printable(&subject.title);
+    let title = text::shorten(&title, appearance.columns() - name.len() - 2);
+    format!(
+        "{} {}\n",
+        appearance.paint(ID, &name),
+        appearance.paint(BOLD, &title)
+    )
 }
 
 pub fn footer(report: &Report, appearance: Appearance) -> String {
     let worst = report.findings.iter().map(|finding| finding.level).max();
-    let mut out = appearance.paint(
-        worst.map_or(AnsiColor::Green.on_default().bold(), style),
-        &summary::counts(report),
-    ) + "\n";
-    let facts = summary::facts(report);
-    let width = facts
+    let mut out = appearance.paint(worst.map_or(SUCCESS, style_of), &summary::counts(report));
+    out += "\n";
+
+    let remarks = summary::remarks(report);
+    let width = remarks
         .iter()
-        .map(|(label, _)| label.len())
+        .map(|remark| remark.label.len())
         .max()
         .unwrap_or(0)
         + 2;
-    for (label, fact) in facts {
-        let mut lines = fact
-            .split('\n')
-            .filter(|_| label == "note")
-            .map(printable)
-            .collect::<Vec<_>>();
-        lines.extend(lines.is_empty().then(|| printable(&fact)));
-        out += &format!(
-            "{} {}\n",
-            appearance.paint(DIM, &format!("{label:>width$}:")),
-            lines.join(&format!("\n{:width$}  ", ""))
-        );
+    let indent = width + 2;
+    for remark in remarks {
+        let mut lines = remark.text.split('\n').map(printable);
+        let label = appearance.paint(DIM, &format!("{:>width$}:", remark.label));
+        let sentence = appearance.hang(&lines.next().unwrap_or_default(), indent);
+        out += &format!("{label} {sentence}\n");
+        for line in lines {
+            out += &format!("{:indent$}{line}\n", "");
+        }
     }
     out
 }
 
 fn in_full(report: &Report, finding: &Finding, appearance: Appearance) -> String {
-    let (violation, place) = (&finding.violation, &finding.rule.place);
-    let tone = if finding.level == Level::Error {
-        Tone::ERROR
-    } else {
-        Tone::WARNING
+    let prose = |text: &str| {
+        let lines = text.split('\n').map(printable);
+        let width = appearance.columns() - HELP_INDENT;
+        let wrapped: Vec<_> = lines
+            .map(|line| text::wrap(&line, width).join("\n"))
+            .collect();
+        wrapped.join("\n")
     };
-    let mut group = Group::with_title(
-        tone.primary_title(printable(&violation.message))
-            .id(&finding.rule.id),
-    );
+    let labelled = |label: &'static str, text: String| Tone::HELP.with_name(label).message(text);
+
+    let place = &finding.rule.place;
+    let policy_line = format!("{place}: {}", text::shorten(place.excerpt.text.trim(), 60));
+    let mut group = title_and_excerpt(finding, appearance)
+        .element(labelled("policy", prose(&printable(&policy_line))))
+        .element(labelled("help", prose(advice::advice(finding))));
+    if let Some(command) = advice::command(finding) {
+        group = group.element(labelled("fix", inert::lines(&command)));
+    }
+
+    // A patch cannot be applied once it is indented, so it follows the rest.
+    let mut patch = String::new();
+    for alternative in advice::alternatives(report, finding) {
+        let mut text = prose(&alternative.sentence);
+        match &alternative.block {
+            Some(Block::Toml(toml)) => text += &format!("\n{}", inert::lines(toml)),
+            Some(Block::Patch(lines)) => patch = painted_patch(lines, appearance),
+            None => {}
+        }
+        group = group.element(labelled("help", text));
+    }
+
+    format!("{}\n{patch}\n", appearance.renderer().render(&[group]))
+}
+
+fn title_and_excerpt(finding: &Finding, appearance: Appearance) -> Group<'_> {
+    let violation = &finding.violation;
+    let tone = match finding.level {
+        Level::Error => Tone::ERROR,
+        Level::Warn => Tone::WARNING,
+    };
+    let width = appearance
+        .columns()
+        .saturating_sub(label(finding).len() + 1);
+    let title = text::wrap(&printable(&violation.message), width).join("\n");
+    let group = Group::with_title(tone.primary_title(title).id(&finding.rule.id));
+
     let path = finding.path().map(|path| printable(&path).into_owned());
     if let Some(excerpt) = violation.excerpt.as_ref().map(inert::excerpt) {
         let snippet = Snippet::source(excerpt.text)
             .line_start(excerpt.line)
             .path(path);
-        group = group.element(snippet.annotation(AnnotationKind::Primary.span(excerpt.span)));
-    } else if let Some(path) = path {
-        group = group.element(
-            violation
-                .line
-                .into_iter()
-                .fold(Origin::path(path), Origin::line),
-        );
+        return group.element(snippet.annotation(AnnotationKind::Primary.span(excerpt.span)));
     }
-    let labelled =
-        |name: &'static str, text: &str| Tone::HELP.with_name(name).message(inert::lines(text));
-    group = group.element(labelled(
-        "policy",
-        &printable(&format!(
-            "{place}: {}",
-            text::shorten(place.excerpt.text.trim(), 80)
-        )),
-    ));
-    group = group.element(labelled("help", finding.advice()));
-    group = group.elements(
-        finding
-            .command
-            .iter()
-            .map(|command| labelled("fix", command)),
-    );
-    let mut patch = String::new();
-    for (advice, block) in report.alternatives(finding) {
-        group = match (block, &violation.attachment) {
-            // A patch cannot be applied once it is indented.
-            (Some(block), Some(Attachment::Patch(_))) => {
-                patch = painted_patch(&block, appearance);
-                group.element(labelled("help", &advice))
-            }
-            (Some(block), _) => group.element(labelled("help", &format!("{advice}\n{block}"))),
-            (None, _) => group.element(labelled("help", &advice)),
-        };
+    match (path, violation.line) {
+        (Some(path), Some(line)) => group.element(Origin::path(path).line(line)),
+        (Some(path), None) => group.element(Origin::path(path)),
+        (None, _) => group,
     }
-    format!("{}\n{patch}\n", appearance.renderer().render(&[group]))
 }
 
 fn painted_patch(patch: &str, appearance: Appearance) -> String {
-    let paint = |line: &str| {
-        let color = [
-            ('+', AnsiColor::Green),
-            ('-', AnsiColor::Red),
-            ('@', AnsiColor::Cyan),
-        ]
-        .into_iter()
-        .find(|(mark, _)| line.starts_with(*mark));
-        appearance.paint(
-            color.map_or(Style::new(), |(_, color)| color.on_default()),
-            &printable(&text::shorten(line, 1000)),
-        ) + "\n"
-    };
+    let mut out = String::new();
+    for line in patch.split('\n').take(PATCH_LINES) {
+        let style = match line.chars().next() {
+            Some('+') => AnsiColor::Green.on_default(),
+            Some('-') => AnsiColor::Red.on_default(),
+            Some('@') => AnsiColor::Cyan.on_default(),
+            _ => Style::new(),
+        };
+        out += &appearance.paint(style, &printable(&text::shorten(line, 1000)));
+        out += "\n";
+    }
+
     let rest = patch.lines().count().saturating_sub(PATCH_LINES);
-    let cut = (rest > 0).then(|| {
-        format!(
-            "… and {}; `--format json` has them all\n",
-            text::count(rest, "more line")
-        )
-    });
-    patch
-        .split('\n')
-        .take(PATCH_LINES)
-        .map(paint)
-        .chain(cut)
-        .collect()
+    if rest > 0 {
+        let rest = text::count(rest, "more line");
+        out += &format!("… and {rest}; `--format json` has them all\n");
+    }
+    out
 }
 
-pub fn one_line(finding: &Finding, appearance: Appearance) -> String {
-    let (word, style) = if finding.waiver.is_some() {
-        ("waived", DIM)
-    } else {
-        (summary::level(finding), style(finding.level))
+/// "error[subject-length]:".
+fn label(finding: &Finding) -> String {
+    format!("{}[{}]:", wording::status(finding), finding.rule.id)
+}
+
+pub fn in_brief(finding: &Finding, appearance: Appearance) -> String {
+    let label = label(finding);
+    let style = match finding.waiver {
+        Some(_) => DIM,
+        None => style_of(finding.level),
     };
-    let reason = finding
-        .waiver
-        .as_ref()
-        .map(|reason| format!(" (reason: {})", text::shorten(reason, 200)))
-        .unwrap_or_default();
+    let mut line = format!("{label} {}", example(finding));
+    if let Some(reason) = &finding.waiver {
+        line += &format!(" (reason: {})", printable(&text::shorten(reason, 200)));
+    }
+
+    let wrapped = appearance.hang(&line, 4);
     format!(
-        "{} {}{}",
-        appearance.paint(style, &format!("{word}[{}]:", finding.rule.id)),
-        example(finding, appearance),
-        printable(&reason)
+        "{}{}\n",
+        appearance.paint(style, &label),
+        &wrapped[label.len()..]
     )
 }
 
 /// The commit, where in it, and what is wrong.
-pub fn example(finding: &Finding, appearance: Appearance) -> String {
-    let at = finding
-        .location()
-        .unwrap_or_else(|| format!("\"{}\"", text::shorten(&finding.subject.title, 40)));
-    format!(
-        "{} {}: {}",
-        appearance.paint(ID, &finding.subject.name()),
-        printable(&at),
-        printable(&finding.violation.message)
-    )
+pub fn example(finding: &Finding) -> String {
+    let subject = &finding.subject;
+    let place = wording::location(finding)
+        .unwrap_or_else(|| format!("\"{}\"", text::shorten(&subject.title, 40)));
+    let example = format!(
+        "{} {place}: {}",
+        wording::name(subject),
+        finding.violation.message
+    );
+    printable(&example).into_owned()
 }

@@ -4,68 +4,81 @@ use std::collections::HashMap;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{inert, summary};
-use crate::engine::Report;
+use super::{advice, inert, wording};
+use crate::engine::{Finding, Report};
 use crate::error::{Doing, Result};
 use crate::policy::Level;
 use crate::text::printable;
 
 pub fn render(report: &Report) -> Result<String> {
     let mut cases: HashMap<&str, Vec<TestCase>> = HashMap::new();
-    let mut add = |rule, name: String, status, output: Option<String>| {
-        let mut case = TestCase::new(name, status);
-        case.set_classname(String::from(rule)).system_out = output.map(Into::into);
-        cases.entry(rule).or_default().push(case);
-    };
-    let skipped = |why: String| {
-        let mut status = TestCaseStatus::skipped();
-        status.set_message(printable(&why).into_owned());
-        status
-    };
+    let mut names = HashMap::new();
     for finding in report.findings.iter().chain(&report.waived) {
-        // GitLab keeps only the first of equal names, and the headline holds the commit.
-        let (rule, name, help) = (
-            finding.rule.id.as_str(),
-            summary::headline(finding),
-            inert::lines(&report.help(finding)),
-        );
-        match (&finding.waiver, finding.level) {
-            (Some(reason), _) => add(rule, name, skipped(format!("waived: {reason}")), None),
-            (None, Level::Warn) => add(
-                rule,
-                format!("warning: {name}"),
-                TestCaseStatus::success(),
-                Some(help),
-            ),
-            (None, Level::Error) => {
-                let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-                status
-                    .set_message(printable(&finding.violation.message).into_owned())
-                    .set_description(help);
-                add(rule, name, status, None);
-            }
-        }
+        let name = unique_name(finding, &mut names);
+        let case = case(report, finding, name);
+        cases.entry(&finding.rule.id).or_default().push(case);
     }
     for entry in &report.unchecked {
-        add(
-            &entry.rule,
-            "unchecked".into(),
-            skipped(entry.reason()),
-            None,
-        );
+        let case = TestCase::new("unchecked", skipped(&wording::reason(entry)));
+        cases.entry(&entry.rule).or_default().push(case);
     }
+
     let mut junit = quick_junit::Report::new("git-hygiene");
-    for (rule, _) in report.rules.iter().filter(|(_, stages)| report.ran(stages)) {
-        let mut suite = TestSuite::new(&rule.id);
-        suite.add_test_cases(
-            cases
-                .remove(rule.id.as_str())
-                .unwrap_or_else(|| vec![TestCase::new(&rule.id, TestCaseStatus::success())]),
-        );
+    for entry in &report.rules {
+        let id = entry.rule.id.as_str();
+        let mut own = cases.remove(id).unwrap_or_default();
+        if own.is_empty() && !report.ran(entry) {
+            continue;
+        }
+        for case in &mut own {
+            case.set_classname(id.to_owned());
+        }
+        if own.is_empty() {
+            own.push(TestCase::new(id, TestCaseStatus::success()));
+        }
+
+        let mut suite = TestSuite::new(id);
+        suite.add_test_cases(own);
         junit.add_test_suite(suite);
     }
-    Ok(inert::defuse(
-        junit.to_string().doing("write JUnit XML")?,
-        inert::MARKUP,
-    ))
+
+    let xml = junit.to_string().doing("write JUnit XML")?;
+    Ok(inert::defuse(xml, inert::MARKUP))
+}
+
+/// GitLab keeps only the first of a rule's equal names.
+fn unique_name<'a>(finding: &'a Finding, seen: &mut HashMap<(&'a str, String), usize>) -> String {
+    let headline = wording::headline(finding);
+    let count = seen
+        .entry((&finding.rule.id, headline.clone()))
+        .or_default();
+    *count += 1;
+    match count {
+        1 => headline,
+        _ => format!("{headline} #{count}"),
+    }
+}
+
+fn case(report: &Report, finding: &Finding, name: String) -> TestCase {
+    if let Some(reason) = &finding.waiver {
+        return TestCase::new(name, skipped(&format!("waived: {reason}")));
+    }
+
+    let help = inert::lines(&advice::help(report, finding));
+    if finding.level == Level::Warn {
+        let mut case = TestCase::new(format!("warning: {name}"), TestCaseStatus::success());
+        case.set_system_out(help);
+        return case;
+    }
+
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+    status.set_message(printable(&finding.violation.message).into_owned());
+    status.set_description(help);
+    TestCase::new(name, status)
+}
+
+fn skipped(reason: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::skipped();
+    status.set_message(printable(reason).into_owned());
+    status
 }

@@ -1,206 +1,184 @@
 //! Markdown, for a job summary or a comment.
 
-use super::{inert, rates, summary};
+use super::advice::{self, Block};
+use super::{audit, inert, summary, wording};
 use crate::engine::{Audit, Finding, Report};
-use crate::rules::Attachment;
-use crate::text::{self, printable};
+use crate::text::{self, Excerpt, printable};
 
 /// GitHub drops a job summary above 1 MiB whole.
 const MOST_BYTES: usize = 512 << 10;
+const MOST_REMARKS: usize = 100;
+/// After this many, a finding is shown without its excerpt and advice.
 const IN_FULL: usize = 50;
 
 pub fn render(report: &Report) -> String {
     let mut out = format!("## git-hygiene: {}\n\n", summary::counts(report));
-    if let Some(audit) = &report.audit {
-        out += &table(report, audit);
+    let mut listed = Vec::new();
+    match &report.audit {
+        Some(audit) => out += &table(report, audit),
+        None => listed.extend(&report.findings),
     }
-    let listed: Vec<_> = report
-        .findings
-        .iter()
-        .filter(|_| report.audit.is_none())
-        .chain(&report.waived)
-        .collect();
-    let mut last = None;
+    listed.extend(&report.waived);
+
     for (position, finding) in listed.iter().enumerate() {
         if out.len() > MOST_BYTES {
-            out += &format!(
-                "\n… and {}; `--format json` has them all.\n",
-                text::count(listed.len() - position, "more finding")
-            );
+            let rest = text::count(listed.len() - position, "more finding");
+            out += &format!("\n… and {rest}; `--format json` has them all.\n");
             break;
         }
+
         let subject = &finding.subject;
-        if last.replace((subject.id, &subject.title)) != Some((subject.id, &subject.title)) {
-            out += &format!("\n### {} {}\n\n", subject.name(), code(&subject.title));
+        if position == 0 || !subject.is_same(&listed[position - 1].subject) {
+            out += &format!(
+                "\n### {} {}\n\n",
+                wording::name(subject),
+                code(&subject.title)
+            );
         }
-        out += &item(report, finding, position < IN_FULL);
+        out += &item(finding);
+        if position < IN_FULL && finding.waiver.is_none() {
+            out += &details(report, finding);
+        }
     }
+
     out += "\n---\n\n";
-    out.extend(
-        summary::facts(report)
-            .iter()
-            .take(300)
-            .map(|(label, fact)| format!("- **{label}:** {}\n", prose(&fact.replace('\n', " ")))),
-    );
+    for remark in summary::remarks(report).iter().take(MOST_REMARKS) {
+        let text = prose(&remark.text.replace('\n', " "));
+        out += &format!("- **{}:** {text}\n", remark.label);
+    }
     inert::defuse(out.replace("\n\n\n", "\n\n"), inert::TEXT)
 }
 
-fn item(report: &Report, finding: &Finding, in_full: bool) -> String {
-    let level = if finding.waiver.is_some() {
-        "waived"
-    } else {
-        summary::level(finding)
-    };
-    let location = finding
-        .location()
-        .map(|location| format!(" in {}", code(&location)))
-        .unwrap_or_default();
+fn item(finding: &Finding) -> String {
     let mut out = format!(
-        "- **{level}** {}{location}: {}\n",
-        code(&finding.rule.id),
-        prose(&finding.violation.message)
+        "- **{}** {}",
+        wording::status(finding),
+        code(&finding.rule.id)
     );
-    let paragraph = |text: &str| format!("\n  {}\n", prose(&text.replace('\n', " ")));
+    if let Some(location) = wording::location(finding) {
+        out += &format!(" in {}", code(&location));
+    }
+    out += &format!(": {}\n", prose(&finding.violation.message));
+
     if let Some(reason) = &finding.waiver {
-        return out + &paragraph(&format!("Reason: {reason}"));
-    } else if !in_full {
-        return out;
+        out += &paragraph(&format!("Reason: {reason}"));
     }
-    if let Some(excerpt) = finding.violation.excerpt.as_ref().map(inert::excerpt) {
-        let (before, marked) = (
-            text::graphemes(&excerpt.text[..excerpt.span.start]),
-            text::graphemes(&excerpt.text[excerpt.span]),
-        );
-        out += &block(
-            "text",
-            &format!(
-                "{}\n{}{}",
-                excerpt.text.replace('\t', " "),
-                " ".repeat(before),
-                "^".repeat(marked.max(1))
-            ),
-        );
+    out
+}
+
+fn details(report: &Report, finding: &Finding) -> String {
+    let mut out = String::new();
+    if let Some(excerpt) = &finding.violation.excerpt {
+        out += &block("text", &underlined(excerpt));
     }
-    out += &paragraph(&format!(
-        "Help: {} (`{}`)",
-        finding.advice(),
-        finding.rule.place
-    ));
-    out.extend(finding.command.iter().map(|command| block("sh", command)));
-    for (advice, text) in report.alternatives(finding) {
-        let language = if matches!(finding.violation.attachment, Some(Attachment::Patch(_))) {
-            "diff"
-        } else {
-            "toml"
-        };
-        out += &paragraph(&advice);
-        out.extend(text.map(|text| block(language, &text)));
+
+    let place = &finding.rule.place;
+    out += &paragraph(&format!("Help: {} (`{place}`)", advice::advice(finding)));
+    if let Some(command) = advice::command(finding) {
+        out += &block("sh", &command);
+    }
+
+    for alternative in advice::alternatives(report, finding) {
+        out += &paragraph(&alternative.sentence);
+        match &alternative.block {
+            Some(Block::Toml(toml)) => out += &block("toml", toml),
+            Some(Block::Patch(patch)) => out += &block("diff", patch),
+            None => {}
+        }
     }
     out + "\n"
 }
 
+fn underlined(excerpt: &Excerpt) -> String {
+    let Excerpt { text, span, .. } = inert::excerpt(excerpt);
+    let gap = " ".repeat(text::graphemes(&text[..span.start]));
+    let marks = "^".repeat(text::graphemes(&text[span]).max(1));
+    format!("{}\n{gap}{marks}", text.replace('\t', " "))
+}
+
 fn table(report: &Report, audit: &Audit) -> String {
-    let mut out = format!(
-        "{}\n\n| Rule | Level | Commits | Rate | Waived | {} |\n",
-        rates::verdict(report, audit),
-        rates::span(audit)
-    );
-    out += "| --- | --- | ---: | ---: | ---: | --- |\n";
+    let mut out = format!("{}\n\n", audit::verdict(report, audit));
+    let headings = audit::HEADINGS.join(" | ");
+    out += &format!("| rule | level | {headings} | {} |\n", audit::dates(audit));
+    out += "| --- | --- | ---: | ---: | ---: | ---: | ---: | --- |\n";
     for rate in &audit.rules {
-        let (commits, share) = (
-            text::number(rate.commits()),
-            text::percent(rate.commits(), report.commits),
-        );
         out += &format!(
-            "| `{}` | {} | {commits} | {} | {} | `{}` |\n",
+            "| `{}` | {} | {} | `{}` |\n",
             rate.rule.id,
-            rates::level(rate),
-            prose(&share),
-            rate.waived,
-            rates::trend(audit, rate)
+            wording::level(rate.level),
+            audit::cells(report, rate)
+                .map(|cell| prose(&cell))
+                .join(" | "),
+            audit::trend(audit, rate)
         );
     }
+
     out += "\n";
-    out.extend(
-        audit
-            .unused
-            .iter()
-            .map(|(place, what)| format!("- Matched nothing: {} at {}\n", code(what), code(place))),
-    );
+    for unused in audit::unused(audit) {
+        let (entry, line) = (code(&unused.entry), code(&unused.policy_line));
+        out += &format!("- Without effect: {entry} at {line}\n");
+    }
     out
 }
 
+fn paragraph(text: &str) -> String {
+    format!("\n  {}\n", prose(&text.replace('\n', " ")))
+}
+
+/// More backticks than the text has in a row.
 fn fence(text: &str, shortest: usize) -> String {
-    "`".repeat(
-        text.split(|c| c != '`')
-            .map(|run| run.len() + 1)
-            .max()
-            .unwrap_or(0)
-            .max(shortest),
-    )
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(shortest.max(longest_run + 1))
 }
 
 fn code(text: &str) -> String {
     let text = printable(&text::shorten(text, 1000)).into_owned();
-    let (fence, gap) = (
-        fence(&text, 1),
-        if text.contains('`') || text.is_empty() {
-            " "
-        } else {
-            ""
-        },
-    );
-    format!("{fence}{gap}{text}{gap}{fence}")
+    let fence = fence(&text, 1);
+    if text.contains('`') || text.is_empty() {
+        format!("{fence} {text} {fence}")
+    } else {
+        format!("{fence}{text}{fence}")
+    }
 }
 
 fn block(language: &str, text: &str) -> String {
     let text = inert::lines(&text::shorten(text, 8000));
     let fence = fence(&text, 3);
-    format!(
-        "\n  {fence}{language}\n  {}\n  {fence}\n",
-        text.replace('\n', "\n  ")
-    )
+    let indented = text.replace('\n', "\n  ");
+    format!("\n  {fence}{language}\n  {indented}\n  {fence}\n")
 }
 
-/// Our sentences mark code with backticks. All else is escaped, so a stranger's backtick can only move those marks.
+/// Our sentences mark code with backticks. All else is escaped, so a stranger's backtick can only
+/// move those marks.
 fn prose(text: &str) -> String {
-    let escape = |part: &str| {
-        let marks = part.chars().flat_map(|c| {
-            "\\*_[]<>!#|~&$@"
-                .contains(c)
-                .then_some('\\')
-                .into_iter()
-                .chain([c])
-        });
-        marks
-            .collect::<String>()
-            .replace("://", "\\://")
-            .replace("www.", "www\\.")
-    };
     let text = printable(&text::shorten(text, 2000)).into_owned();
     let parts: Vec<_> = text.split('`').collect();
-    if parts.len() % 2 == 0
-        || parts
-            .iter()
-            .skip(1)
-            .take(parts.len().saturating_sub(2))
-            .any(|part| part.is_empty())
-    {
-        return parts
-            .into_iter()
-            .map(escape)
-            .collect::<Vec<_>>()
-            .join("\\`");
+    let backticks_pair_up = parts.len() % 2 == 1 && !text.contains("``");
+    if !backticks_pair_up {
+        let escaped: Vec<_> = parts.into_iter().map(escape).collect();
+        return escaped.join("\\`");
     }
-    parts
-        .iter()
-        .enumerate()
-        .map(|(position, part)| {
-            if position % 2 == 1 {
-                format!("`{part}`")
-            } else {
-                escape(part)
-            }
-        })
-        .collect()
+
+    let mut out = String::new();
+    for (position, part) in parts.into_iter().enumerate() {
+        let is_code = position % 2 == 1;
+        if is_code {
+            out += &format!("`{part}`");
+        } else {
+            out += &escape(part);
+        }
+    }
+    out
+}
+
+/// Also keeps GitHub from making links and mentions of it.
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if "\\*_[]<>!#|~&$@".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped.replace("://", "\\://").replace("www.", "www\\.")
 }

@@ -1,171 +1,173 @@
-//! The sentences that several formats share.
+//! The end of a report: what was found, what was checked, and what was not.
 
-use crate::engine::{Finding, Report};
+use super::wording;
+use crate::engine::Report;
 use crate::policy::{FILE_NAME, Level};
+use crate::rules::Stage;
 use crate::text;
 
-pub fn counts(report: &Report) -> String {
-    let counts = [
-        (report.count(Level::Error), "error"),
-        (report.count(Level::Warn), "warning"),
-    ];
-    let mut parts: Vec<_> = counts
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, noun)| text::count(*count, noun))
-        .collect();
-    parts.extend(parts.is_empty().then(|| "no findings".to_owned()));
-    parts.extend(
-        (!report.waived.is_empty())
-            .then(|| format!("{} waived", text::number(report.waived.len()))),
-    );
-    parts.extend(
-        (!report.unchecked.is_empty())
-            .then(|| format!("{} unchecked", text::count(report.unchecked.len(), "rule"))),
-    );
-    format!(
-        "{} in {}",
-        parts.join(", "),
-        text::count(report.commits, "commit")
-    )
+/// One labelled sentence. Any further lines of it are text to paste.
+pub struct Remark {
+    pub label: &'static str,
+    pub text: String,
 }
 
-/// What was checked, against what, and what was not: each line after its label.
-pub fn facts(report: &Report) -> Vec<(&'static str, String)> {
-    let names = |stages: &mut dyn Iterator<Item = &crate::rules::Stage>| {
-        stages
-            .map(|stage| stage.name())
-            .collect::<Vec<_>>()
-            .join(" and ")
-    };
-    let mut facts = Vec::new();
-    if !report.ranges.is_empty() {
-        facts.push((
-            "range",
-            format!(
-                "{}, at {}",
-                text::shorten(&report.ranges.join(", "), 200),
-                names(&mut report.stages.iter())
-            ),
-        ));
-    }
-    let policy = match (&report.policy_file, &report.read_from) {
-        _ if report.is_fallback => format!("the preset `default`, since there is no {FILE_NAME}"),
-        (None, _) => format!("the preset `{}`", report.policy),
-        (Some(_), Some(commit)) => format!("{} from {commit}", report.policy),
-        (Some(_), None) => report.policy.clone(),
-    };
-    facts.push((
-        "policy",
-        if report.rules.is_empty() {
-            format!("{policy}, which turns on no rule")
-        } else {
-            policy
-        },
-    ));
-    let mut unchecked: Vec<(Vec<&str>, String)> = Vec::new();
-    for entry in &report.unchecked {
-        let why = format!(
-            "in {}: {}",
-            text::count(entry.commits(), "commit"),
-            entry.reason()
-        );
-        match unchecked.iter_mut().find(|(_, known)| *known == why) {
-            Some((rules, _)) => rules.push(&entry.rule),
-            None => unchecked.push((vec![&entry.rule], why)),
+/// "2 errors, 1 waived in 5 commits".
+pub fn counts(report: &Report) -> String {
+    let mut parts = Vec::new();
+    for level in [Level::Error, Level::Warn] {
+        let count = report.count(level);
+        if count > 0 {
+            parts.push(text::count(count, wording::level(level)));
         }
     }
-    facts.extend(
-        unchecked
-            .into_iter()
-            .map(|(rules, why)| ("unchecked", format!("{} {why}", rules.join(", ")))),
-    );
-    let later = report
-        .rules
-        .iter()
-        .filter(|(_, stages)| !report.stages.is_empty() && !report.ran(stages));
-    let later: Vec<_> = later
-        .map(|(rule, stages)| {
-            format!(
-                "{} (at {})",
-                rule.id,
-                stages
-                    .iter()
-                    .map(|stage| stage.name())
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-        })
+    if parts.is_empty() {
+        parts.push("no findings".to_owned());
+    }
+    if !report.waived.is_empty() {
+        parts.push(format!("{} waived", text::number(report.waived.len())));
+    }
+    if !report.unchecked.is_empty() {
+        let rules = text::count(report.unchecked.len(), "rule");
+        parts.push(format!("{rules} unchecked"));
+    }
+
+    let commits = text::count(report.commits, "commit");
+    format!("{} in {commits}", parts.join(", "))
+}
+
+pub fn remarks(report: &Report) -> Vec<Remark> {
+    let mut remarks = Vec::new();
+    let mut add = |label, texts: Vec<String>| {
+        for text in texts {
+            remarks.push(Remark { label, text });
+        }
+    };
+    add("range", Vec::from_iter(range(report)));
+    add("policy", vec![policy(report)]);
+    add("unchecked", unchecked(report));
+    add("not run", not_run(report));
+    add("note", notes(report));
+    remarks
+}
+
+fn stage_names(stages: impl IntoIterator<Item = Stage>) -> String {
+    let names: Vec<_> = stages.into_iter().map(Stage::name).collect();
+    let noun = if names.len() == 1 { "stage" } else { "stages" };
+    format!("the {} {noun}", text::and_list(&names))
+}
+
+fn range(report: &Report) -> Option<String> {
+    if report.ranges.is_empty() {
+        return None;
+    }
+    let ranges = report.ranges.join(", ");
+    let ranges = text::printable(&ranges);
+    let stages = stage_names(report.stages.iter().copied());
+    Some(format!("{}, at {stages}", text::shorten(&ranges, 200)))
+}
+
+fn policy(report: &Report) -> String {
+    let name = &report.policy;
+    let mut policy = match (&report.policy_file, &report.read_from) {
+        _ if report.is_fallback => format!("the preset `default`, since there is no {FILE_NAME}"),
+        (None, _) => format!("the preset `{name}`"),
+        (Some(_), Some(commit)) => format!("{name} from {commit}"),
+        (Some(_), None) => name.clone(),
+    };
+    if report.rules.is_empty() {
+        policy += ", which turns on no rule";
+    }
+    text::printable(&policy).into_owned()
+}
+
+/// Rules about which the same is said share a sentence.
+#[derive(Default)]
+struct Groups<'a>(Vec<(String, Vec<&'a str>)>);
+
+impl<'a> Groups<'a> {
+    fn add(&mut self, rule: &'a str, said: String) {
+        match self.0.iter_mut().find(|(known, _)| *known == said) {
+            Some((_, rules)) => rules.push(rule),
+            None => self.0.push((said, vec![rule])),
+        }
+    }
+}
+
+fn unchecked(report: &Report) -> Vec<String> {
+    let mut groups = Groups::default();
+    for entry in &report.unchecked {
+        let commits = text::count(entry.commits(), "commit");
+        let reason = wording::reason(entry);
+        groups.add(
+            &entry.rule,
+            format!("in {commits}: {}", text::printable(&reason)),
+        );
+    }
+
+    let mut sentences = Vec::new();
+    for (why, rules) in groups.0 {
+        sentences.push(format!("{} {why}", rules.join(", ")));
+    }
+    sentences
+}
+
+/// The rules that are on, but at other stages.
+fn not_run(report: &Report) -> Vec<String> {
+    let mut groups = Groups::default();
+    for entry in &report.rules {
+        if !report.stages.is_empty() && !report.ran(entry) {
+            groups.add(&entry.rule.id, stage_names(entry.stages.iter().copied()));
+        }
+    }
+
+    let mut sentences = Vec::new();
+    for (stages, rules) in groups.0 {
+        let verb = if rules.len() == 1 { "runs" } else { "run" };
+        sentences.push(format!(
+            "{} {verb} only at {stages}",
+            text::and_list(&rules)
+        ));
+    }
+    sentences
+}
+
+/// Sentences about the run.
+pub fn notes(report: &Report) -> Vec<String> {
+    let mut notes = Vec::new();
+    for omitted in &report.omitted {
+        notes.push(format!(
+            "{} has {} in {}, which are not listed",
+            omitted.rule.id,
+            text::count(omitted.count, "more finding"),
+            wording::name(&omitted.subject)
+        ));
+    }
+    notes.extend(advice_on_since(report));
+    notes.extend(report.notes.iter().cloned());
+    notes
+}
+
+/// Whoever adopts a policy late does not want to answer for all of history.
+fn advice_on_since(report: &Report) -> Option<String> {
+    if report.commits <= 1 || report.findings.is_empty() {
+        return None;
+    }
+    let tips = report.unbounded_tips.iter();
+    let tips: Vec<_> = tips
+        .map(|tip| format!("\"{}\"", tip.to_hex_with_len(12)))
         .collect();
-    facts.extend((!later.is_empty()).then(|| ("elsewhere", later.join(", "))));
-    facts.extend(report.notes.iter().map(|note| ("note", note.clone())));
-    facts
-}
+    let value = match &tips[..] {
+        [] => return None,
+        [tip] => tip.clone(),
+        _ => format!("[{}]", tips.join(", ")),
+    };
 
-/// The finding with its commit and location, for formats that show little but one line of text.
-pub fn headline(finding: &Finding) -> String {
-    let location = finding
-        .location()
-        .map(|location| format!(", {location}"))
-        .unwrap_or_default();
-    let line = format!(
-        "{} ({} \"{}\"{location})",
-        finding.violation.message,
-        finding.subject.name(),
-        text::shorten(&finding.subject.title, 80)
+    let mut advice = format!(
+        "this reaches the start of history; to leave all of it alone, put this at the top of {FILE_NAME}:\n"
     );
-    text::printable(&line).into_owned()
-}
-
-/// A file and a line for formats that need both: the finding's own, or else the policy's.
-pub fn anchor(report: &Report, finding: &Finding) -> (String, usize) {
-    let place = &finding.rule.place;
-    match finding.path() {
-        Some(path) => (
-            path.into_owned(),
-            finding.violation.line.unwrap_or(1).max(1),
-        ),
-        None if place.is_preset => (
-            report
-                .policy_file
-                .clone()
-                .unwrap_or_else(|| FILE_NAME.into()),
-            1,
-        ),
-        None => (place.file.clone(), place.excerpt.line),
+    if report.policy_file.is_none() {
+        advice += &format!("extends = [\"{}\"]\n", report.policy);
     }
-}
-
-/// Differs between any two findings of one report, and is the same in the next run.
-pub fn fingerprint(finding: &Finding) -> String {
-    let (id, location) = (
-        finding
-            .subject
-            .id
-            .map(|id| id.to_string())
-            .unwrap_or_default(),
-        finding.location().unwrap_or_default(),
-    );
-    let key = [&id, &finding.rule.id, &location, &finding.violation.message].map(String::as_str);
-    let id = gix::objs::compute_hash(
-        gix::hash::Kind::Sha256,
-        gix::objs::Kind::Blob,
-        key.join("\0").as_bytes(),
-    );
-    id.map(|id| id.to_hex_with_len(32).to_string())
-        .unwrap_or_default()
-}
-
-pub fn level(finding: &Finding) -> &'static str {
-    if finding.level == Level::Error {
-        "error"
-    } else {
-        "warning"
-    }
-}
-
-pub fn date(seconds: i64) -> String {
-    jiff::Timestamp::from_second(seconds).map_or("a broken date".into(), |time| {
-        time.strftime("%Y-%m-%d").to_string()
-    })
+    Some(advice + &format!("since = {value}"))
 }

@@ -241,8 +241,9 @@ impl<'d> Merged<'d> {
                 .map(Into::into)
                 .collect()
         };
-        let rule = reader.table(&keys, kind.build, valid)?;
-        if let Some(fault) = rule
+        let check = reader.table(&keys, kind.build, valid)?;
+        if let Some(fault) = check
+            .rule()
             .mistake()
             .filter(|_| is_whole && levels.iter().any(Option::is_some))
         {
@@ -276,7 +277,8 @@ impl<'d> Merged<'d> {
         Some(ConfiguredRule {
             metadata: metadata.into(),
             kind,
-            rule,
+            needs: check.rule().needs(),
+            check,
             levels,
             when,
             filter,
@@ -301,7 +303,7 @@ fn levels(item: Option<Item>, kind: &Kind, reader: &mut Reader) -> [Option<Level
     };
     let Some(table) = item.clone().filter(|item| item.value.get_ref().is_table()) else {
         let level = item.map_or(Some(Level::Error), |item| read(&item, reader));
-        return Stage::ALL.map(|stage| level.filter(|_| stage >= kind.from));
+        return Stage::ALL.map(|stage| level.filter(|_| stage >= kind.first_stage));
     };
     let (mut levels, names) = ([None; 4], Stage::ALL.map(Stage::name));
     for entry in reader.entries(table) {

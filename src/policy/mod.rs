@@ -17,7 +17,7 @@ pub use store::Store;
 
 use crate::error::Result;
 use crate::rules::options::{List, Wildcard};
-use crate::rules::{Filter, Kind, Rule, Stage};
+use crate::rules::{Check, Filter, Kind, Needs, Stage};
 use crate::text::Excerpt;
 
 pub const FILE_NAME: &str = ".git-hygiene.toml";
@@ -42,7 +42,8 @@ pub struct Policy {
 pub struct ConfiguredRule {
     pub metadata: Arc<RuleMetadata>,
     pub kind: &'static Kind,
-    pub rule: Box<dyn Rule>,
+    pub check: Check,
+    pub needs: Needs,
     /// By stage.
     pub levels: [Option<Level>; 4],
     pub when: Option<Matcher>,

@@ -7,6 +7,17 @@ use crate::rules::{Stage, manual};
 use crate::text;
 
 impl ConfiguredRule {
+    /// What the files say beyond the keys that every rule has, each as `key = value`.
+    pub fn given_options(&self) -> Vec<String> {
+        let mut options = Vec::new();
+        for (name, value) in &self.keys {
+            if !["kind", "level", "help", "waivable"].contains(&name.as_str()) {
+                options.push(format!("{} = {}", key(name), inline(&json!(value))));
+            }
+        }
+        options
+    }
+
     /// Every key, with the defaults filled in.
     fn effective(&self) -> Map<String, Value> {
         let level: Map<_, _> = Stage::ALL

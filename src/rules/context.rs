@@ -1,118 +1,93 @@
 //! What a rule is shown.
 
-use std::cell::OnceCell;
-
-use rustc_hash::FxHashMap;
-
-use super::Stage;
-use super::options::Globs;
-use crate::commit::{Change, Commit, Message, ObjectId};
-use crate::source::{Fact, Facts, Known};
+use super::{ChangeSet, PathView, Stage};
+use crate::commit::{Change, Commit, Message};
+use crate::source::{Fact, Facts, Known, Unavailable};
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub commit: &'a Commit,
     pub facts: &'a dyn Facts,
-    pub stage: Stage,
-    /// Whether the commit is a squash merge, whose message joins those of a whole branch.
-    pub squashed: bool,
-    pub shared: &'a Changes,
-    pub filter: &'a Filter,
+    pub setting: &'a Setting,
+    pub change_set: &'a ChangeSet<'a>,
+    pub paths: &'a PathView<'a>,
 }
 
-/// One commit's changes, read when the first rule asks.
-#[derive(Default)]
-pub struct Changes {
-    list: OnceCell<Fact<Vec<Change>>>,
-    deleted: OnceCell<FxHashMap<(ObjectId, bool), Vec<usize>>>,
-}
-
-/// A file rule's `include` and `exclude`.
-#[derive(Default)]
-pub struct Filter {
-    pub include: Globs,
-    pub exclude: Globs,
-}
-
-/// One reference of a push, a pull request, or a range.
+/// The circumstances in which a commit is checked.
 #[derive(Debug, Clone)]
-pub struct Push {
-    /// `None` for a tag.
-    pub branch: Known<Option<String>>,
-    pub is_main: bool,
-    pub is_deletion: bool,
-    pub is_forced: Known<bool>,
-    pub commits: usize,
+pub struct Setting {
+    pub stage: Stage,
+    /// Whether git is about to make the commit. An amend cannot be told from a new commit, so a
+    /// pending commit may show only part of its change.
+    pub is_pending: bool,
+    /// Whether the commit is a squash merge, whose message joins those of a whole branch.
+    pub is_squash: bool,
+    /// Whether the body is a pull request's description, which the forge wraps when it lands.
+    pub is_description: bool,
+    /// Why the end of the message is missing, if it is.
+    pub message_gap: Option<Unavailable>,
+    /// The branch on which the commit was made. `None` for a tag or a detached `HEAD`.
+    pub source_branch: Known<Option<String>>,
 }
 
-impl Filter {
-    pub fn admits(&self, path: &[u8]) -> bool {
-        (self.include.is_empty() || self.include.matches(path)) && !self.exclude.matches(path)
+impl Setting {
+    pub fn at(stage: Stage) -> Self {
+        Self {
+            stage,
+            is_pending: false,
+            is_squash: false,
+            is_description: false,
+            message_gap: None,
+            source_branch: Err(Unavailable::new("the input names no branch")),
+        }
     }
 }
 
 impl<'a> Context<'a> {
+    /// The message as far as it is known: good for finding what it must not hold.
     pub fn message(&self) -> &'a Message {
         &self.commit.message
+    }
+
+    /// The message, if none of it is missing: needed for finding what it lacks.
+    pub fn whole_message(&self) -> Fact<&'a Message> {
+        match &self.setting.message_gap {
+            Some(reason) => Err(reason.clone().into()),
+            None => Ok(self.message()),
+        }
     }
 
     pub fn subject(&self) -> &'a str {
         self.commit.message.subject()
     }
 
-    /// An amend cannot be told from a new commit, so a pending commit may show only part of its change.
     pub fn is_pending(&self) -> bool {
-        self.commit.id.is_none()
+        self.setting.is_pending
     }
 
     /// Every change, whatever the rule's `include` and `exclude`.
     pub fn all_changes(&self) -> Fact<&'a [Change]> {
-        self.shared
-            .list
-            .get_or_init(|| self.facts.changes())
-            .as_deref()
-            .map_err(Clone::clone)
+        self.change_set.all()
     }
 
     /// The changes that this rule answers for, those of the mode alone included.
     pub fn admitted(&self) -> Fact<impl Iterator<Item = &'a Change> + use<'a>> {
-        let filter = self.filter;
-        Ok(self
-            .all_changes()?
-            .iter()
-            .filter(move |change| filter.admits(&change.path)))
+        let paths = self.paths;
+        let all = self.all_changes()?.iter();
+        Ok(all.filter(move |change| paths.admits(&change.path)))
     }
 
+    /// The changes of content that this rule answers for.
     pub fn changes(&self) -> Fact<impl Iterator<Item = &'a Change> + use<'a>> {
         Ok(self.admitted()?.filter(|change| !change.is_mode_only()))
     }
 
-    /// The deletions that make an addition a move. A file that comes from outside the rule's view is new to it.
+    /// The deletions that make an addition a move. A file that comes from where the rule does not
+    /// look is new to it.
     pub fn moved_from(&self, change: &Change) -> impl Iterator<Item = &'a Change> + use<'a> {
-        let (all, filter) = (self.all_changes().unwrap_or_default(), self.filter);
-        let index = || {
-            let mut deleted = FxHashMap::<_, Vec<_>>::default();
-            for (position, change) in all
-                .iter()
-                .enumerate()
-                .filter(|(_, change)| change.is_deleted())
-            {
-                change
-                    .olds()
-                    .for_each(|old| deleted.entry(old.content()).or_default().push(position));
-            }
-            deleted
-        };
-        let added = change.new.filter(|_| change.is_added());
-        let sources =
-            added.and_then(|new| self.shared.deleted.get_or_init(index).get(&new.content()));
-        // Thousands of equal files may move at once, and a few of them speak for all.
-        sources
-            .into_iter()
-            .flatten()
-            .take(64)
-            .map(|&position| &all[position])
-            .filter(move |old| filter.admits(&old.path))
+        let paths = self.paths;
+        let sources = self.change_set.moved_from(change).into_iter();
+        sources.filter(move |source| paths.was_checked(&source.path))
     }
 
     pub fn is_move(&self, change: &Change) -> bool {

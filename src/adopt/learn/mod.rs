@@ -56,10 +56,8 @@ impl<'a> History<'a> {
     /// What a policy would have said of these commits.
     pub fn replay(&self, draft: &Draft) -> Result<Report> {
         let policy = Policy::parse(&draft.render())?;
-        let mut report = Engine::new(&policy, self.threads)
-            .check(self.repo, &[Job::new("HEAD", self.range(), Stage::Land)])?;
-        report.add_audit(&policy);
-        Ok(report)
+        let job = Job::new("HEAD", self.range(), Stage::Land);
+        Engine::new(&policy, self.threads).audit(self.repo, &job)
     }
 
     pub fn learn(&self) -> Result<(Draft, Report)> {
@@ -80,10 +78,11 @@ impl<'a> History<'a> {
                     .collect(),
             )
         };
-        let (_, visited) = scan.run(self.repo, &self.range(), &|commit, facts| {
+        let visited = scan.run(self.repo, &self.range(), &|commit, facts| {
             Ok(Some((commit.clone(), paths(facts)?)))
         })?;
         let sample: Vec<_> = visited
+            .results
             .into_iter()
             .map(|(at, (commit, paths))| Sampled {
                 commit,

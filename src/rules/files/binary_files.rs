@@ -2,10 +2,7 @@ use super::allow::{self, Allowed, Entry};
 use super::format::{self, Format, Selector};
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind {
-    reads_all_content: true,
-    ..Kind::of::<BinaryFiles>("binary-files", Scope::EachFile)
-};
+pub const KIND: Kind = Kind::file::<BinaryFiles>("binary-files");
 
 /// An added or modified binary file that no entry allows.
 ///
@@ -63,7 +60,17 @@ impl Rule for BinaryFiles {
             .then_some("would report nothing with an empty `formats`")
     }
 
-    fn check_file(&self, cx: &Context, change: &Change, out: &mut Out) -> Fact<()> {
+    fn unused(&self) -> Vec<String> {
+        Allowed(&self.allow, &self.extend_allow).unused()
+    }
+
+    fn needs(&self) -> Needs {
+        Needs::ALL_CONTENT
+    }
+}
+
+impl FileRule for BinaryFiles {
+    fn check_file(&self, cx: &Context, change: &Change, out: &mut Findings) -> Fact<()> {
         let Some(blob) = change.new_content() else {
             return Ok(());
         };
@@ -106,9 +113,5 @@ impl Rule for BinaryFiles {
                 .attach(entry),
         );
         Ok(())
-    }
-
-    fn unused(&self) -> Vec<String> {
-        Allowed(&self.allow, &self.extend_allow).unused()
     }
 }

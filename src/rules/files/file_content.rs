@@ -6,10 +6,7 @@ use crate::commit::{Entry, file_name};
 use crate::rules::prelude::*;
 use crate::text::Excerpt;
 
-pub const KIND: Kind = Kind {
-    reads_all_content: true,
-    ..Kind::of::<FileContent>("file-content", Scope::EachFile)
-};
+pub const KIND: Kind = Kind::file::<FileContent>("file-content");
 
 /// An added line with a conflict marker, a private key, or text that the policy forbids.
 ///
@@ -59,7 +56,13 @@ impl Rule for FileContent {
         (self.forbid.is_empty() && self.checks.is_empty()).then_some("needs `forbid` or `checks`")
     }
 
-    fn check_file(&self, cx: &Context, change: &Change, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::ALL_CONTENT
+    }
+}
+
+impl FileRule for FileContent {
+    fn check_file(&self, cx: &Context, change: &Change, out: &mut Findings) -> Fact<()> {
         let Some(blob) = change.new_content().filter(|_| !cx.is_move(change)) else {
             return Ok(());
         };

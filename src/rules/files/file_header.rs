@@ -1,7 +1,7 @@
 use super::content::text_of;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<FileHeader>("file-header", Scope::EachFile);
+pub const KIND: Kind = Kind::file::<FileHeader>("file-header");
 
 /// A new file whose first lines lack a header, such as a licence.
 ///
@@ -46,8 +46,10 @@ impl Rule for FileHeader {
     fn mistake(&self) -> Option<&'static str> {
         self.require.is_empty().then_some("needs `require`")
     }
+}
 
-    fn check_file(&self, cx: &Context, change: &Change, out: &mut Out) -> Fact<()> {
+impl FileRule for FileHeader {
+    fn check_file(&self, cx: &Context, change: &Change, out: &mut Findings) -> Fact<()> {
         let Some(blob) = change
             .new_content()
             .filter(|_| change.is_added() && !cx.is_move(change))

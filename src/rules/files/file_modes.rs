@@ -2,7 +2,7 @@ use super::format::is_binary;
 use crate::commit::{Entry, Mode};
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<FileModes>("file-modes", Scope::Files);
+pub const KIND: Kind = Kind::commit::<FileModes>("file-modes", Scope::Files);
 
 /// Executable text without a shebang, a new script without the executable bit, or a symlink that leaves the tree.
 ///
@@ -49,8 +49,10 @@ const TEMPLATES: [&str; 8] = [
     ".txt",
 ];
 
-impl Rule for FileModes {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+impl Rule for FileModes {}
+
+impl CommitRule for FileModes {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         each(cx.admitted()?, |change| {
             let Some(new) = change.new else { return Ok(()) };
             let path = &change.path;

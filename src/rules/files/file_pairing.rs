@@ -9,7 +9,9 @@ use crate::rules::options::{Glob, Template};
 use crate::rules::prelude::*;
 use crate::source::Listing;
 
-pub const KIND: Kind = Kind::of::<FilePairing>("file-pairing", Scope::NetChange).from(Stage::Push);
+pub const KIND: Kind = Kind::commit::<FilePairing>("file-pairing", Scope::NetChange)
+    .from(Stage::Push)
+    .skipping_merges();
 
 /// A file that changed without its partner, such as a `BUILD` without its `CMakeLists.txt`.
 ///
@@ -76,8 +78,10 @@ impl Rule for FilePairing {
         (self.changed.is_empty() || self.requires.is_empty())
             .then_some("needs `changed` and `requires`")
     }
+}
 
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+impl CommitRule for FilePairing {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         if cx.commit.is_merge() {
             return Ok(());
         }

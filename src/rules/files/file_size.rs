@@ -2,7 +2,7 @@ use super::allow::{self, Allowed, Entry};
 use crate::rules::options::Size;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<FileSize>("file-size", Scope::EachFile);
+pub const KIND: Kind = Kind::file::<FileSize>("file-size");
 
 /// An added or modified file above a size.
 ///
@@ -48,7 +48,13 @@ impl Default for FileSize {
 }
 
 impl Rule for FileSize {
-    fn check_file(&self, cx: &Context, change: &Change, out: &mut Out) -> Fact<()> {
+    fn unused(&self) -> Vec<String> {
+        Allowed(&self.allow, &self.extend_allow).unused()
+    }
+}
+
+impl FileRule for FileSize {
+    fn check_file(&self, cx: &Context, change: &Change, out: &mut Findings) -> Fact<()> {
         let Some(blob) = change.new_content() else {
             return Ok(());
         };
@@ -76,9 +82,5 @@ impl Rule for FileSize {
                 .attach(allow::entry_for(&change.path, None, Some(size))),
         );
         Ok(())
-    }
-
-    fn unused(&self) -> Vec<String> {
-        Allowed(&self.allow, &self.extend_allow).unused()
     }
 }

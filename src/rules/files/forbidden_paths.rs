@@ -1,6 +1,6 @@
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<ForbiddenPaths>("forbidden-paths", Scope::EachFile);
+pub const KIND: Kind = Kind::file::<ForbiddenPaths>("forbidden-paths");
 
 /// An added or modified file at a forbidden path.
 ///
@@ -33,8 +33,10 @@ impl Rule for ForbiddenPaths {
     fn mistake(&self) -> Option<&'static str> {
         self.paths.is_empty().then_some("needs `paths`")
     }
+}
 
-    fn check_file(&self, _: &Context, change: &Change, out: &mut Out) -> Fact<()> {
+impl FileRule for ForbiddenPaths {
+    fn check_file(&self, _: &Context, change: &Change, out: &mut Findings) -> Fact<()> {
         let deciding = self.paths.iter().rfind(|glob| glob.matches(&change.path));
         if let Some(glob) = deciding.filter(|glob| !glob.is_negated() && !change.is_deleted()) {
             let violation = Violation::new(

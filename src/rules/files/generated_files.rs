@@ -8,10 +8,8 @@ use crate::rules::options::{Argument, Glob, Template, Timeout};
 use crate::rules::prelude::*;
 use crate::source::program::Program;
 
-pub const KIND: Kind = Kind {
-    runs_programs: true,
-    ..Kind::of::<GeneratedFiles>("generated-files", Scope::NetChange).from(Stage::Push)
-};
+pub const KIND: Kind =
+    Kind::commit::<GeneratedFiles>("generated-files", Scope::NetChange).from(Stage::Push);
 
 /// A generated file that differs from what its generator writes.
 ///
@@ -59,7 +57,13 @@ impl Rule for GeneratedFiles {
             .then_some("needs `changed`, `outputs` and `run`")
     }
 
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::PROGRAMS
+    }
+}
+
+impl CommitRule for GeneratedFiles {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let mut runs: BTreeMap<Vec<BString>, Vec<Glob>> = BTreeMap::new();
         for source in self.sources(cx)? {
             let argv = self.run.iter().map(|word| word.expand(&source)).collect();
@@ -115,7 +119,7 @@ impl GeneratedFiles {
                 }
                 let yields = |source: &BString| {
                     self.changed.matches(source)
-                        && cx.filter.admits(source)
+                        && cx.paths.admits(source)
                         && output.expand(source).matches(&change.path)
                 };
                 sources.extend(

@@ -7,7 +7,7 @@ use super::content::text_of;
 use crate::commit::{Entry, folder_of, join};
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<LfsPointers>("lfs-pointers", Scope::Files);
+pub const KIND: Kind = Kind::commit::<LfsPointers>("lfs-pointers", Scope::Files);
 
 /// A file that `.gitattributes` gives to Git LFS, stored whole or as a broken pointer.
 ///
@@ -109,8 +109,10 @@ impl<'a> Attributes<'a> {
     }
 }
 
-impl Rule for LfsPointers {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+impl Rule for LfsPointers {}
+
+impl CommitRule for LfsPointers {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let mut attributes = Attributes::default();
         each(cx.changes()?, |change| {
             let Some(blob) = change.new_content() else {

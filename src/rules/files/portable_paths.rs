@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::commit::join;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<PortablePaths>("portable-paths", Scope::Files);
+pub const KIND: Kind = Kind::commit::<PortablePaths>("portable-paths", Scope::Files);
 
 /// A new path that Windows or macOS cannot check out.
 ///
@@ -35,8 +35,10 @@ struct PortablePaths {
     max_length: Option<usize>,
 }
 
-impl Rule for PortablePaths {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+impl Rule for PortablePaths {}
+
+impl CommitRule for PortablePaths {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let mut report = |what: String, path: &BString| {
             out.push(Violation::new(what, "rename it with `git mv`").in_file(path))
         };

@@ -8,7 +8,7 @@ use crate::rules::options::Glob;
 use crate::rules::prelude::*;
 
 pub const KIND: Kind =
-    Kind::of::<SourceListed>("source-listed", Scope::NetChange).from(Stage::Push);
+    Kind::commit::<SourceListed>("source-listed", Scope::NetChange).from(Stage::Push);
 
 /// A new source file that its nearest build file does not name, or a deleted one that it still names.
 ///
@@ -172,8 +172,10 @@ impl Rule for SourceListed {
         (self.sources.is_empty() || self.build_files.is_empty())
             .then_some("needs `sources` and `build-files`")
     }
+}
 
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+impl CommitRule for SourceListed {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let mut known = FxHashMap::default();
         let is_source = |change: &&Change| {
             change.old.xor(change.new).is_some() && self.sources.matches(&change.path)

@@ -2,7 +2,7 @@ use crate::commit::{Mode, ObjectId, file_name, short};
 use crate::rules::prelude::*;
 use crate::source::Reference;
 
-pub const KIND: Kind = Kind::of::<Submodules>("submodules", Scope::EachFile);
+pub const KIND: Kind = Kind::file::<Submodules>("submodules");
 
 /// A submodule that moves without the message naming it, or returns to an earlier commit unannounced.
 ///
@@ -59,8 +59,10 @@ const ANNOUNCEMENTS: [&str; 11] = [
     "restor",
 ];
 
-impl Rule for Submodules {
-    fn check_file(&self, cx: &Context, change: &Change, out: &mut Out) -> Fact<()> {
+impl Rule for Submodules {}
+
+impl FileRule for Submodules {
+    fn check_file(&self, cx: &Context, change: &Change, out: &mut Findings) -> Fact<()> {
         let Some(new) = change.new.filter(|new| new.mode == Mode::Submodule) else {
             return Ok(());
         };

@@ -1,7 +1,6 @@
-use crate::rules::Push;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<BranchName>("branch-name", Scope::Push).from(Stage::Push);
+pub const KIND: Kind = Kind::push::<BranchName>("branch-name");
 
 /// A pushed branch, or a pull request's, whose name does not match.
 ///
@@ -36,13 +35,15 @@ impl Rule for BranchName {
     fn mistake(&self) -> Option<&'static str> {
         self.require.is_empty().then_some("needs `require`")
     }
+}
 
-    fn check_push(&self, push: &Push, out: &mut Out) -> Fact<()> {
-        if push.is_main || push.is_deletion {
+impl PushRule for BranchName {
+    fn check_push(&self, push: &dyn PushFacts, out: &mut Findings) -> Fact<()> {
+        if push.is_main() || push.is_deletion() {
             return Ok(());
         }
-        if let Some(name) = push.branch.clone()?
-            && let Some(pattern) = self.require.iter().find(|pattern| !pattern.matches(&name))
+        if let Some(name) = push.branch()?
+            && let Some(pattern) = self.require.iter().find(|pattern| !pattern.matches(name))
         {
             let what = format!("the branch name `{name}` does not match `{pattern}`");
             out.push(Violation::new(

@@ -4,10 +4,7 @@ use crate::rules::options::Timeout;
 use crate::rules::prelude::*;
 use crate::source::program::Program;
 
-pub const KIND: Kind = Kind {
-    runs_programs: true,
-    ..Kind::of::<Command>("command", Scope::Files)
-};
+pub const KIND: Kind = Kind::commit::<Command>("command", Scope::Files);
 
 /// Whatever a program of your own reports.
 ///
@@ -54,18 +51,24 @@ impl Rule for Command {
         self.run.is_empty().then_some("needs `run`")
     }
 
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::PROGRAMS
+    }
+}
+
+impl CommitRule for Command {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let changes = cx
             .admitted()
             .if_available()?
             .map(|changes| changes.map(describe).collect::<Vec<_>>());
-        if !cx.filter.include.is_empty() && changes.as_ref().is_some_and(Vec::is_empty) {
+        if !cx.paths.filter.include.is_empty() && changes.as_ref().is_some_and(Vec::is_empty) {
             return Ok(());
         }
         let commit = cx.commit;
         let input = json!({
             "version": 1,
-            "stage": cx.stage,
+            "stage": cx.setting.stage,
             "commit": commit.id.map(|id| id.to_string()),
             "parents": commit.parents.iter().map(ToString::to_string).collect::<Vec<_>>(),
             "author": commit.author,

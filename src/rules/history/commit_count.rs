@@ -1,7 +1,6 @@
-use crate::rules::Push;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<CommitCount>("commit-count", Scope::Push).from(Stage::Push);
+pub const KIND: Kind = Kind::push::<CommitCount>("commit-count");
 
 /// A push, pull request or range with too many commits.
 ///
@@ -37,12 +36,15 @@ impl Rule for CommitCount {
     fn mistake(&self) -> Option<&'static str> {
         self.max.is_none().then_some("needs `max`")
     }
+}
 
-    fn check_push(&self, push: &Push, out: &mut Out) -> Fact<()> {
-        if let Some(max) = self.max.filter(|&max| push.commits > max) {
+impl PushRule for CommitCount {
+    fn check_push(&self, push: &dyn PushFacts, out: &mut Findings) -> Fact<()> {
+        let commits = push.new_commits()?;
+        if let Some(max) = self.max.filter(|&max| commits > max) {
             let what = format!(
                 "there are {}, and the limit is {max}",
-                text::count(push.commits, "new commit")
+                text::count(commits, "new commit")
             );
             out.push(Violation::new(
                 what,

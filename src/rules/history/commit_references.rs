@@ -2,7 +2,7 @@ use crate::commit::{Commit, Mode};
 use crate::rules::prelude::*;
 use crate::source::Reference;
 
-pub const KIND: Kind = Kind::of::<CommitReferences>("commit-references", Scope::Commit);
+pub const KIND: Kind = Kind::commit::<CommitReferences>("commit-references", Scope::Claims);
 
 /// A revert or a `Fixes:` that names no ancestor, or quotes the wrong subject.
 ///
@@ -75,7 +75,13 @@ fn quotes(quoted: &str, commit: &Commit) -> bool {
 }
 
 impl Rule for CommitReferences {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::BODY
+    }
+}
+
+impl CommitRule for CommitReferences {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let message = cx.message();
         let fixes = message
             .trailers_anywhere()

@@ -1,6 +1,6 @@
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<CommitSize>("commit-size", Scope::Files);
+pub const KIND: Kind = Kind::commit::<CommitSize>("commit-size", Scope::Files);
 
 /// A commit that changes too many files.
 ///
@@ -33,8 +33,10 @@ impl Rule for CommitSize {
     fn mistake(&self) -> Option<&'static str> {
         self.max_files.is_none().then_some("needs `max-files`")
     }
+}
 
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+impl CommitRule for CommitSize {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let Some(max) = self.max_files else {
             return Ok(());
         };

@@ -2,7 +2,7 @@ use crate::commit::Identity;
 use crate::rules::options::Wildcard;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<Identities>("identity", Scope::Commit);
+pub const KIND: Kind = Kind::commit::<Identities>("identity", Scope::Commit);
 
 /// An author or committer who is not allowed, or is a placeholder such as `root@localhost`.
 ///
@@ -53,8 +53,10 @@ impl Identities {
     }
 }
 
-impl Rule for Identities {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+impl Rule for Identities {}
+
+impl CommitRule for Identities {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let commit = cx.commit;
         let mut reported = None;
         each(
@@ -76,13 +78,11 @@ impl Rule for Identities {
                     );
                     let help =
                         "set your identity with `git config user.name` and `git config user.email`";
-                    out.push(Violation::new(what, help).remedy(Remedy::Amend(
-                        if role == "author" {
-                            "--reset-author"
-                        } else {
-                            ""
-                        },
-                    )));
+                    out.push(Violation::new(what, help).remedy(if role == "author" {
+                        Remedy::ResetAuthor
+                    } else {
+                        Remedy::ResetCommitter
+                    }));
                 }
                 Ok(())
             },

@@ -1,6 +1,6 @@
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<NoEmpty>("no-empty", Scope::Commit);
+pub const KIND: Kind = Kind::commit::<NoEmpty>("no-empty", Scope::Commit);
 
 /// A commit that changes nothing.
 ///
@@ -26,8 +26,10 @@ pub const KIND: Kind = Kind::of::<NoEmpty>("no-empty", Scope::Commit);
 #[serde(default, deny_unknown_fields)]
 struct NoEmpty {}
 
-impl Rule for NoEmpty {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+impl Rule for NoEmpty {}
+
+impl CommitRule for NoEmpty {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         if cx.commit.is_merge() || !cx.all_changes()?.is_empty() {
             return Ok(());
         }

@@ -1,7 +1,6 @@
-use crate::rules::Push;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<NoForcePush>("no-force-push", Scope::Push).from(Stage::Push);
+pub const KIND: Kind = Kind::push::<NoForcePush>("no-force-push");
 
 /// A push that rewrites or deletes a main branch.
 ///
@@ -28,17 +27,19 @@ pub const KIND: Kind = Kind::of::<NoForcePush>("no-force-push", Scope::Push).fro
 #[serde(default, deny_unknown_fields)]
 struct NoForcePush {}
 
-impl Rule for NoForcePush {
-    fn check_push(&self, push: &Push, out: &mut Out) -> Fact<()> {
-        if push.is_main && (push.is_deletion || push.is_forced.clone()?) {
-            let verb = if push.is_deletion {
+impl Rule for NoForcePush {}
+
+impl PushRule for NoForcePush {
+    fn check_push(&self, push: &dyn PushFacts, out: &mut Findings) -> Fact<()> {
+        if push.is_main() && (push.is_deletion() || push.is_forced()?) {
+            let verb = if push.is_deletion() {
                 "deletes"
             } else {
                 "rewrites"
             };
             let what = format!(
                 "the push {verb} the main branch `{}`",
-                push.branch.clone()?.unwrap_or_default()
+                push.branch()?.unwrap_or_default()
             );
             out.push(Violation::new(
                 what,

@@ -1,6 +1,6 @@
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<NoMerges>("no-merges", Scope::Commit);
+pub const KIND: Kind = Kind::commit::<NoMerges>("no-merges", Scope::Commit);
 
 /// A merge commit.
 ///
@@ -27,8 +27,10 @@ pub const KIND: Kind = Kind::of::<NoMerges>("no-merges", Scope::Commit);
 #[serde(default, deny_unknown_fields)]
 struct NoMerges {}
 
-impl Rule for NoMerges {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+impl Rule for NoMerges {}
+
+impl CommitRule for NoMerges {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         if cx.commit.is_merge() {
             out.push(Violation::new(
                 "this is a merge commit",

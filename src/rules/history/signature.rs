@@ -1,6 +1,6 @@
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<Signature>("signature", Scope::Commit).from(Stage::Push);
+pub const KIND: Kind = Kind::commit::<Signature>("signature", Scope::Commit).from(Stage::Push);
 
 /// A commit without a cryptographic signature.
 ///
@@ -29,8 +29,10 @@ struct Signature {
     verify: bool,
 }
 
-impl Rule for Signature {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+impl Rule for Signature {}
+
+impl CommitRule for Signature {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let what = if !cx
             .commit
             .signed
@@ -45,7 +47,7 @@ impl Rule for Signature {
             return Ok(());
         };
         let help = "sign it with a key that the project knows; `git config commit.gpgSign true` signs every commit";
-        out.push(Violation::new(what, help).remedy(Remedy::Amend("--gpg-sign")));
+        out.push(Violation::new(what, help).remedy(Remedy::Sign));
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 use crate::commit::trailers::Trailer;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<BodyRequired>("body-required", Scope::MessageForm);
+pub const KIND: Kind = Kind::commit::<BodyRequired>("body-required", Scope::MessageForm);
 
 /// A message without a body.
 ///
@@ -42,7 +42,13 @@ impl Default for BodyRequired {
 }
 
 impl Rule for BodyRequired {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::BODY
+    }
+}
+
+impl CommitRule for BodyRequired {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let message = cx.message();
         if subject::autosquash_marker(cx.subject()).is_some() || subject::is_merge(cx.subject()) {
             return Ok(());

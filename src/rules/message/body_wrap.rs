@@ -1,7 +1,7 @@
 use crate::commit::trailers::Trailer;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<BodyWrap>("body-wrap", Scope::MessageForm);
+pub const KIND: Kind = Kind::commit::<BodyWrap>("body-wrap", Scope::MessageForm);
 
 /// A long line of prose in the body.
 ///
@@ -49,7 +49,13 @@ impl Default for BodyWrap {
 }
 
 impl Rule for BodyWrap {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::BODY
+    }
+}
+
+impl CommitRule for BodyWrap {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let (message, mut fence, mut first, mut count) = (cx.message(), None, None, 0);
         let trailers = std::cell::LazyCell::new(|| message.span_of(message.trailer_block()));
         let body = message.after_subject();

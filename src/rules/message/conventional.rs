@@ -1,6 +1,6 @@
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<Conventional>("conventional", Scope::SubjectForm);
+pub const KIND: Kind = Kind::commit::<Conventional>("conventional", Scope::SubjectForm);
 
 /// A message that breaks Conventional Commits 1.0.0.
 ///
@@ -60,7 +60,13 @@ impl Conventional {
 }
 
 impl Rule for Conventional {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::SUBJECT
+    }
+}
+
+impl CommitRule for Conventional {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let mut report = |what: String, help: String, part| {
             out.push(Violation::new(what, help).in_message(cx.message(), part))
         };

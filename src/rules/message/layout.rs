@@ -1,7 +1,7 @@
 use crate::commit::Message;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<MessageLayout>("message-layout", Scope::MessageForm);
+pub const KIND: Kind = Kind::commit::<MessageLayout>("message-layout", Scope::MessageForm);
 
 /// An empty message, a missing blank line, spaces around the subject, or invisible characters.
 ///
@@ -30,7 +30,13 @@ pub const KIND: Kind = Kind::of::<MessageLayout>("message-layout", Scope::Messag
 struct MessageLayout {}
 
 impl Rule for MessageLayout {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::SUBJECT_AND_BODY
+    }
+}
+
+impl CommitRule for MessageLayout {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let message = cx.message();
         let mut report = |what: String, help: &'static str, part, repair: Option<Repair>| {
             out.push(

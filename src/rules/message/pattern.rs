@@ -1,6 +1,6 @@
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<MessagePattern>("message-pattern", Scope::MessageForm);
+pub const KIND: Kind = Kind::commit::<MessagePattern>("message-pattern", Scope::MessageForm);
 
 /// A required regex that does not match, or a forbidden one that does.
 ///
@@ -50,7 +50,16 @@ impl Rule for MessagePattern {
         (self.require.is_empty() && self.forbid.is_empty()).then_some("needs `require` or `forbid`")
     }
 
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        match self.part {
+            Part::Subject => Needs::SUBJECT,
+            Part::Body | Part::Message => Needs::BODY,
+        }
+    }
+}
+
+impl CommitRule for MessagePattern {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let message = cx.message();
         let (name, part) = match self.part {
             Part::Subject => ("subject", message.subject()),

@@ -1,9 +1,8 @@
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind {
-    first_parents_only: true,
-    ..Kind::of::<PrSuffix>("pr-suffix", Scope::Commit).from(Stage::Land)
-};
+pub const KIND: Kind = Kind::commit::<PrSuffix>("pr-suffix", Scope::Commit)
+    .from(Stage::Land)
+    .on_first_parents();
 
 /// A commit on a main branch whose subject does not end in ` (#N)`.
 ///
@@ -32,8 +31,10 @@ struct PrSuffix {
     pattern: Option<Pattern>,
 }
 
-impl Rule for PrSuffix {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+impl Rule for PrSuffix {}
+
+impl CommitRule for PrSuffix {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let subject = cx.subject();
         let number = subject.strip_prefix("Merge pull request #");
         let is_merged = cx.commit.is_merge()

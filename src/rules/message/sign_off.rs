@@ -1,7 +1,7 @@
 use crate::commit::Identity;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<SignOff>("sign-off", Scope::Commit);
+pub const KIND: Kind = Kind::commit::<SignOff>("sign-off", Scope::Claims);
 
 /// A commit without its author's `Signed-off-by`.
 ///
@@ -53,16 +53,22 @@ enum Signer {
 }
 
 impl Rule for SignOff {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::BODY
+    }
+}
+
+impl CommitRule for SignOff {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let (message, commit) = (cx.message(), cx.commit);
         let is_amended_merge = cx.is_pending() && subject::is_merge(cx.subject());
         if commit.is_merge()
             || is_amended_merge
-            || (cx.stage < Stage::Review && cx.subject().starts_with("fixup!"))
+            || (cx.setting.stage < Stage::Review && cx.subject().starts_with("fixup!"))
         {
             return Ok(());
         }
-        let mut offs = if cx.squashed {
+        let mut offs = if cx.setting.is_squash {
             message.trailers_anywhere().collect()
         } else {
             message.trailers()
@@ -118,7 +124,7 @@ impl Rule for SignOff {
         out.push(
             Violation::new(what, help)
                 .in_message(message, part)
-                .remedy(Remedy::Amend("--signoff")),
+                .remedy(Remedy::SignOff),
         );
         Ok(())
     }

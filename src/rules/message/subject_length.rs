@@ -1,6 +1,6 @@
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<SubjectLength>("subject-length", Scope::SubjectForm);
+pub const KIND: Kind = Kind::commit::<SubjectLength>("subject-length", Scope::SubjectForm);
 
 /// A subject that is too long or too short.
 ///
@@ -53,7 +53,13 @@ impl Rule for SubjectLength {
             .then_some("needs a `max` above zero and not below `min`")
     }
 
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::SUBJECT
+    }
+}
+
+impl CommitRule for SubjectLength {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let subject = if self.count_suffix {
             cx.subject()
         } else {

@@ -1,7 +1,7 @@
 use super::mood;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<SubjectStyle>("subject-style", Scope::SubjectForm);
+pub const KIND: Kind = Kind::commit::<SubjectStyle>("subject-style", Scope::SubjectForm);
 
 /// A subject with the wrong first letter, ending or mood.
 ///
@@ -69,7 +69,13 @@ impl Default for SubjectStyle {
 }
 
 impl Rule for SubjectStyle {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::SUBJECT
+    }
+}
+
+impl CommitRule for SubjectStyle {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let description = match self.part {
             Part::Description => subject::tagged(cx.subject()).description.trim_end(),
             Part::AfterType => {

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<SubjectTag>("subject-tag", Scope::SubjectForm);
+pub const KIND: Kind = Kind::commit::<SubjectTag>("subject-tag", Scope::SubjectForm);
 
 /// A `[tag]` or `area:` that is missing, unknown, or names an area that the commit does not touch.
 ///
@@ -57,7 +57,13 @@ impl Default for SubjectTag {
 }
 
 impl Rule for SubjectTag {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::SUBJECT
+    }
+}
+
+impl CommitRule for SubjectTag {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let tagged = subject::tagged(cx.subject());
         let (names, form) = match self.style {
             Style::Brackets => (tagged.brackets, "`[tag]`"),
@@ -103,7 +109,7 @@ impl Rule for SubjectTag {
                         );
                     }
                     Some((_, area)) if area.is_empty() || touches(cx, area)? => {}
-                    Some(_) if cx.stage == Stage::Commit && cx.is_pending() => {
+                    Some(_) if cx.setting.stage == Stage::Commit && cx.is_pending() => {
                         return Err(unavailable("an amend shows only part of its files"));
                     }
                     Some((_, area)) => {

@@ -4,7 +4,7 @@ use crate::commit::Identity;
 use crate::commit::trailers::Trailer;
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<Trailers>("trailers", Scope::MessageForm);
+pub const KIND: Kind = Kind::commit::<Trailers>("trailers", Scope::MessageForm);
 
 /// A trailer that is missing, malformed, misspelt or misplaced.
 ///
@@ -127,7 +127,13 @@ impl Rule for Trailers {
             .then_some("names a key that git cannot read: write it without spaces or a colon")
     }
 
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::BODY
+    }
+}
+
+impl CommitRule for Trailers {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let message = cx.message();
         let mut report = |what: String, help: String, part| {
             out.push(Violation::new(what, help).in_message(message, part))
@@ -157,7 +163,7 @@ impl Rule for Trailers {
                 start.is_some() && key.contains('-') && line.contains('@')
             };
             match message.trailers_anywhere().find(|trailer| trailer.is(key)) {
-                Some(early) if cx.squashed => trailers.push(early),
+                Some(early) if cx.setting.is_squash => trailers.push(early),
                 Some(early) => {
                     let help = "move it to the last paragraph, which may hold only trailers";
                     report(

@@ -1,6 +1,7 @@
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::of::<Unfinished>("unfinished", Scope::MessageForm).from(Stage::Review);
+pub const KIND: Kind =
+    Kind::commit::<Unfinished>("unfinished", Scope::MessageForm).from(Stage::Review);
 
 /// A commit that calls itself unfinished: `fixup!`, `squash!`, `amend!`, `WIP` or `DO NOT MERGE`.
 ///
@@ -32,7 +33,13 @@ struct Unfinished {
 const LABELS: [&str; 3] = ["WIP", "DO NOT MERGE", "DO NOT SUBMIT"];
 
 impl Rule for Unfinished {
-    fn check(&self, cx: &Context, out: &mut Out) -> Fact<()> {
+    fn needs(&self) -> Needs {
+        Needs::SUBJECT_AND_BODY
+    }
+}
+
+impl CommitRule for Unfinished {
+    fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let (message, subject) = (cx.message(), subject::without_suffix(cx.subject()));
         let label = if self.starts.is_empty() {
             subject::autosquash_marker(subject)

@@ -1,0 +1,125 @@
+//! A violation, with the rule that found it and the commit that it is in.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bstr::{BString, ByteSlice};
+
+use super::Standing;
+use crate::commit::{Commit, Identity, ObjectId};
+use crate::policy::{Level, RuleMetadata};
+use crate::rules::Violation;
+use crate::text;
+
+pub struct Finding {
+    pub rule: Arc<RuleMetadata>,
+    pub level: Level,
+    pub subject: Arc<Subject>,
+    pub violation: Violation,
+    /// The reason that a waiver gave.
+    pub waiver: Option<String>,
+    pub note: Option<Note>,
+}
+
+/// Why a finding stands although somebody tried to clear it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Note {
+    NotWaivable,
+    WaiverWithoutReason,
+    /// The change's own policy allows it, but a gate uses the base's.
+    AllowedByOwnPolicy,
+}
+
+/// What a finding is about.
+#[derive(Debug)]
+pub struct Subject {
+    pub kind: SubjectKind,
+    pub id: Option<ObjectId>,
+    pub title: String,
+    pub author: Option<Identity>,
+    pub time: i64,
+    pub parents: Vec<ObjectId>,
+    pub standing: Standing,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SubjectKind {
+    Commit,
+    /// The commit that git is about to make.
+    PendingCommit,
+    Message,
+    /// A branch's net change, under the id of its tip.
+    Branch,
+    PullRequest,
+    /// The deletion of the ref that the title names.
+    Deletion,
+    /// A blob or a tree, pushed under the tag that the title names.
+    Tag,
+}
+
+/// Equal for the same finding at two stages, or under two policies.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct FindingKey {
+    commit: Option<ObjectId>,
+    /// Tells apart the subjects that have no id.
+    title: String,
+    rule: String,
+    path: Option<BString>,
+    line: Option<usize>,
+    span: Option<std::ops::Range<usize>>,
+    message: String,
+}
+
+impl Subject {
+    pub fn of(commit: &Commit, kind: SubjectKind, standing: Standing) -> Self {
+        let title = text::shorten(commit.message.subject(), 200).into_owned();
+        Self {
+            kind,
+            id: commit.id,
+            title: text::redact(title),
+            author: commit.author.clone(),
+            time: commit.time,
+            parents: commit.parents.clone(),
+            standing,
+        }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.id == other.id && self.title == other.title
+    }
+}
+
+impl Finding {
+    pub fn new(
+        rule: Arc<RuleMetadata>,
+        level: Level,
+        subject: Arc<Subject>,
+        violation: Violation,
+    ) -> Self {
+        Self {
+            rule,
+            level,
+            subject,
+            violation,
+            waiver: None,
+            note: None,
+        }
+    }
+
+    pub fn path(&self) -> Option<Cow<'_, str>> {
+        let path = self.violation.path.as_ref()?;
+        Some(path.to_str_lossy())
+    }
+
+    pub fn key(&self) -> FindingKey {
+        FindingKey {
+            commit: self.subject.id,
+            title: self.subject.title.clone(),
+            rule: self.rule.id.clone(),
+            path: self.violation.path.clone(),
+            line: self.violation.line,
+            span: self.violation.span.clone(),
+            message: self.violation.message.clone(),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What the engine is asked to check.
+
+use crate::commit::{Entry, ObjectId};
+use crate::rules::Stage;
+use crate::source::git::Range;
+use crate::source::{Known, Unavailable};
+
+/// Commits that are checked together, at one stage.
+#[derive(Debug, Clone)]
+pub struct Job {
+    /// The range in the user's words.
+    pub label: String,
+    pub range: Range,
+    pub stage: Stage,
+    /// The names that a matcher's `branch` sees.
+    pub branches: Vec<String>,
+    /// What rules on a whole push check; `Err` if the commits are none.
+    pub targets: Known<Vec<Target>>,
+    /// The commits against which a branch's net change is read, such as the main branches' tips.
+    pub mains: Vec<ObjectId>,
+    pub pull: Option<Pull>,
+    pub standing: Standing,
+    /// Whether git wrote the commits itself, as for notes, so that only their files are checked.
+    pub only_files: bool,
+    pub tagged_objects: Vec<TaggedObject>,
+}
+
+/// One ref that a push or a pull request moves.
+#[derive(Debug, Clone)]
+pub struct Target {
+    /// `None` for a tag.
+    pub branch: Known<Option<String>>,
+    pub is_main: bool,
+    /// `None` for a new ref.
+    pub old: Known<Option<ObjectId>>,
+    /// Empty for a deletion.
+    pub tips: Vec<ObjectId>,
+}
+
+/// A blob or a tree that a pushed ref names in place of a commit.
+#[derive(Debug, Clone)]
+pub struct TaggedObject {
+    pub name: String,
+    /// A tree has the mode of a folder.
+    pub entry: Entry,
+}
+
+#[derive(Debug, Clone)]
+pub struct Pull {
+    pub title: String,
+    pub body: Known<String>,
+}
+
+/// Whether and how the user can still change the commits.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Standing {
+    Pending,
+    /// `head` is the commit that `git commit --amend` would change.
+    Open {
+        head: Option<ObjectId>,
+    },
+    Landed,
+}
+
+impl Job {
+    pub fn new(label: impl Into<String>, range: Range, stage: Stage) -> Self {
+        Self {
+            label: label.into(),
+            range,
+            stage,
+            branches: Vec::new(),
+            targets: Err(Unavailable::new("it checks a push, and this input is none")),
+            mains: Vec::new(),
+            pull: None,
+            standing: Standing::Landed,
+            only_files: false,
+            tagged_objects: Vec::new(),
+        }
+    }
+
+    /// The branch on which the commits were made. A rule that needs it gets a job for each branch.
+    pub(super) fn source_branch(&self) -> Known<Option<String>> {
+        match (self.targets.as_deref(), &self.branches[..]) {
+            (Ok([target, ..]), _) => target.branch.clone(),
+            (_, [branch]) => Ok(Some(branch.clone())),
+            _ => Err(Unavailable::new("the input names no branch")),
+        }
+    }
+}

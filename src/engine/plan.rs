@@ -1,0 +1,111 @@
+//! What each rule of the policy does in one job: all that can be settled before a commit is read.
+
+use super::{Engine, Job, SkipCause};
+use crate::policy::{ConfiguredRule, Level};
+use crate::rules::{Scope, Setting, Stage};
+use crate::source::Unavailable;
+
+pub struct Plan<'a> {
+    pub engine: &'a Engine<'a>,
+    pub job: &'a Job,
+    pub rules: Vec<PlannedRule<'a>>,
+}
+
+pub struct PlannedRule<'a> {
+    pub rule: &'a ConfiguredRule,
+    /// Its level at the job's stage, or why it has none.
+    pub level: Result<Level, SkipCause>,
+    pub input: Input,
+    /// Why it cannot run in this job, where it would apply.
+    pub obstacle: Option<Unavailable>,
+}
+
+/// What a rule is shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Input {
+    EachCommit,
+    /// The difference between a branch and its base.
+    NetChange,
+    /// The message under which a pull request will land.
+    SquashMessage,
+    Push,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(engine: &'a Engine<'a>, job: &'a Job) -> Self {
+        let mut rules = Vec::new();
+        for rule in engine.rules() {
+            if job.only_files && !sees_any_file(rule) {
+                continue;
+            }
+            rules.push(PlannedRule {
+                rule,
+                level: level(engine, job, rule),
+                input: input(engine, job, rule),
+                obstacle: obstacle(engine, job, rule),
+            });
+        }
+        Self { engine, job, rules }
+    }
+
+    /// The circumstances of the job's own commits.
+    pub fn setting(&self) -> Setting {
+        let mut setting = Setting::at(self.job.stage);
+        setting.is_squash = self.engine.policy.squash_merges && self.job.stage == Stage::Land;
+        setting.source_branch = self.job.source_branch();
+        setting
+    }
+}
+
+/// Whether the rule is about a file wherever it comes from, and not about a project's changes.
+pub fn sees_any_file(rule: &ConfiguredRule) -> bool {
+    matches!(rule.check, crate::rules::Check::File(_))
+}
+
+fn level(engine: &Engine, job: &Job, rule: &ConfiguredRule) -> Result<Level, SkipCause> {
+    let Some(level) = rule.level(job.stage) else {
+        let is_off = rule.levels.iter().all(Option::is_none);
+        return Err(if is_off {
+            SkipCause::Off
+        } else {
+            SkipCause::Stage
+        });
+    };
+
+    // A squash merge throws these messages away.
+    let is_draft = engine.policy.squash_merges && job.stage < Stage::Review;
+    if is_draft && rule.kind.scope.is_form() {
+        return Ok(Level::Warn);
+    }
+    Ok(level)
+}
+
+fn input(engine: &Engine, job: &Job, rule: &ConfiguredRule) -> Input {
+    // Without targets the commits belong to no branch: a pending one, say, or Gitiles JSON.
+    if job.targets.is_err() {
+        return Input::EachCommit;
+    }
+
+    let scope = rule.kind.scope;
+    let will_be_squashed =
+        engine.policy.squash_merges && matches!(job.stage, Stage::Push | Stage::Review);
+    if scope == Scope::Push {
+        Input::Push
+    } else if will_be_squashed && scope == Scope::NetChange {
+        Input::NetChange
+    } else if will_be_squashed && scope.is_form() && job.pull.is_some() {
+        Input::SquashMessage
+    } else {
+        Input::EachCommit
+    }
+}
+
+fn obstacle(engine: &Engine, job: &Job, rule: &ConfiguredRule) -> Option<Unavailable> {
+    if rule.kind.scope == Scope::Push {
+        job.targets.as_ref().err().cloned()
+    } else if rule.needs.programs {
+        engine.programs.clone().err()
+    } else {
+        None
+    }
+}
