@@ -5,6 +5,8 @@ mod context;
 mod edit;
 pub mod files;
 mod findings;
+#[cfg(test)]
+mod fixture;
 mod history;
 mod kind;
 pub mod manual;

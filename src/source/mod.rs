@@ -7,6 +7,8 @@ mod fact;
 mod facts;
 pub mod git;
 pub mod gitiles;
+#[cfg(test)]
+pub mod memory;
 pub mod program;
 
 pub use detached::Detached;

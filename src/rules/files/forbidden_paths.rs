@@ -48,3 +48,25 @@ impl FileRule for ForbiddenPaths {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::fixture::{Table, commit};
+
+    #[test]
+    fn cases() {
+        let mut table = Table::new(&KIND, "paths = ['.env*', '!.env.example']");
+        table.case("a new file", commit("Add").file("lib/.env", "PORT=80\n"));
+        table.case("an exception", commit("Add").file(".env.example", ""));
+        table.case(
+            "a deletion",
+            commit("Drop").before(".env", "").delete(".env"),
+        );
+
+        table.options("paths = 'node_modules/'\nexclude = 'tests/'");
+        table.case("below a folder", commit("Add").file("node_modules/a/b", ""));
+        table.case("excluded", commit("Add").file("tests/node_modules/a", ""));
+        insta::assert_snapshot!(table);
+    }
+}

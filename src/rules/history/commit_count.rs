@@ -54,3 +54,20 @@ impl PushRule for CommitCount {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::fixture::{Table, push_to};
+
+    #[test]
+    fn cases() {
+        let mut table = Table::new(&KIND, "max = 2");
+        let mut push = push_to("topic");
+        push.new_commits = 2;
+        table.push_case("at the limit", &push);
+        push.new_commits = 3;
+        table.push_case("past the limit", &push);
+        insta::assert_snapshot!(table);
+    }
+}
