@@ -9,6 +9,7 @@ pub mod engine;
 pub mod environment;
 pub mod error;
 pub mod files;
+pub mod gate;
 pub mod limits;
 pub mod output;
 pub mod policy;

@@ -9,9 +9,8 @@ use super::check::Selection;
 use super::flags::Flags;
 use super::{Outcome, Session};
 use crate::error::Result;
+use crate::gate::AuditOptions;
 use crate::output::Format;
-use crate::select::revisions;
-use crate::source::git::Repo;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,20 +25,18 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let flags = &args.flags;
-    let repo = Repo::open(&session.environment)?;
-    let policy = flags.source.load(&repo)?;
-    let job = revisions::history(&repo, &args.revisions, flags.stage)?;
+    let options = args.selection.options(flags, session);
 
     let spinner = Spinner::new();
-    let progress = |commits| spinner.advance(commits);
-    let mut engine = flags.engine(&policy, Some(&repo), session);
-    engine.run_only(&args.selection.rules)?;
-    engine.finds_largest_blobs = flags.wants(Format::Html);
-    engine.progress = Some(&progress);
-
-    let report = repo.with_objects(!flags.source.no_fetch, || engine.audit(&repo, &job))?;
+    let audit = AuditOptions {
+        finds_largest_blobs: flags.wants(Format::Html),
+        progress: &|commits| spinner.advance(commits),
+    };
+    let report = args
+        .selection
+        .revisions(&args.revisions)
+        .audit(&options, &audit)?;
     spinner.bar.finish_and_clear();
-    args.selection.refuse_empty(&repo, &job, &report)?;
 
     let outcome = flags.finish(&report, Format::Human, session)?;
     Ok(if flags.strict {

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use super::flags::Flags;
 use super::{Outcome, Session, message};
-use crate::engine::{Job, Report};
+use crate::engine::Report;
 use crate::error::Result;
+use crate::gate::{Options, Revisions};
 use crate::output::Format;
 use crate::rules::Stage;
 use crate::select::revisions;
-use crate::source::git::Repo;
 use crate::source::gitiles;
 use crate::{files, limits, text};
 
@@ -45,12 +45,18 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// An empty range is most likely a mistake, unless `since` emptied it.
-    pub fn refuse_empty(&self, repo: &Repo, job: &Job, report: &Report) -> Result<()> {
-        if report.commits == 0 && !self.allow_empty && revisions::is_empty(repo, &job.range)? {
-            return Err(revisions::refuse_empty(&job.label));
+    pub fn revisions<'a>(&self, names: &'a [String]) -> Revisions<'a> {
+        Revisions {
+            names,
+            allows_empty: self.allow_empty,
         }
-        Ok(())
+    }
+
+    pub fn options(&self, flags: &Flags, session: &Session) -> Options {
+        Options {
+            only_rules: self.rules.clone(),
+            ..flags.options(session)
+        }
     }
 }
 
@@ -61,34 +67,12 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let report = if let Some(file) = &args.message {
         message::lone(file, args.fix, flags, &args.selection.rules, session)?
     } else if args.gitiles.is_empty() {
-        check_revisions(args, session)?
+        let options = args.selection.options(flags, session);
+        args.selection.revisions(&args.revisions).check(&options)?
     } else {
         check_gitiles(args, session)?
     };
     flags.finish(&report, Format::Human, session)
-}
-
-fn check_revisions(args: &Args, session: &Session) -> Result<Report> {
-    let flags = &args.flags;
-    let repo = Repo::open(&session.environment)?;
-    let policy = flags.source.load(&repo)?;
-    let (job, note) = if args.revisions.is_empty() {
-        revisions::unpushed(&repo, &policy, flags.stage)?
-    } else {
-        (
-            revisions::named(&repo, &policy, &args.revisions, flags.stage)?,
-            None,
-        )
-    };
-
-    let mut engine = flags.engine(&policy, Some(&repo), session);
-    engine.run_only(&args.selection.rules)?;
-    let jobs = std::slice::from_ref(&job);
-    let mut report = repo.with_objects(!flags.source.no_fetch, || engine.check(&repo, jobs))?;
-    args.selection.refuse_empty(&repo, &job, &report)?;
-
-    report.notes.extend(note);
-    Ok(report)
 }
 
 fn check_gitiles(args: &Args, session: &Session) -> Result<Report> {
@@ -112,10 +96,11 @@ fn check_gitiles(args: &Args, session: &Session) -> Result<Report> {
         return Err(error.hint("pass `--allow-empty` if that is expected"));
     }
 
-    let mut engine = flags.engine(&policy, None, session);
-    engine.run_only(&args.selection.rules)?;
+    let options = args.selection.options(flags, session);
     let stage = flags.stage.unwrap_or(Stage::Land);
-    let mut report = engine.check_detached(label, &commits, stage)?;
+    let mut report = options.under_each_policy(&policy, None, |engine| {
+        engine.check_detached(label.clone(), &commits, stage)
+    })?;
 
     for (file, start) in next_pages {
         let id = start.parse().ok();

@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::{Outcome, Session};
-use crate::commit::{ObjectId, short};
 use crate::engine::{Engine, Report, Trace};
 use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
 use crate::files;
+use crate::gate::{Options, PolicySource};
 use crate::output::{Appearance, Format};
-use crate::policy::{Policy, Store};
+use crate::policy::Policy;
 use crate::rules::Stage;
-use crate::source::git::{self, Repo};
+use crate::source::git::Repo;
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Policy")]
@@ -34,6 +34,9 @@ pub struct Source {
 pub struct Flags {
     #[command(flatten)]
     pub source: Source,
+    /// Also apply this policy, which the repository's own cannot relax
+    #[arg(long, value_name = "FILE|PRESET", global = true)]
+    enforce: Option<String>,
     /// Judge the commits at this stage, not at their own
     #[arg(long, global = true)]
     pub stage: Option<Stage>,
@@ -79,78 +82,49 @@ fn destination(value: &str) -> Result<(Format, PathBuf), String> {
 }
 
 impl Source {
+    fn to_library(&self) -> PolicySource {
+        PolicySource {
+            name: self.policy.clone(),
+            revision: self.policy_from.clone(),
+            may_fetch: !self.no_fetch,
+        }
+    }
+
     pub fn load(&self, repo: &Repo) -> Result<Policy> {
-        let commit = match (&self.policy_from, &self.policy, repo.work_tree()) {
-            (Some(revision), ..) => Some((repo.resolve(revision)?, revision.as_str())),
-            (None, None, None) => repo.head()?.map(|head| (head, "HEAD")),
-            (None, _, root) => return self.load_disk(root.map(Into::into).unwrap_or_default()),
-        };
-        commit
-            .map_or(Ok(None), |(id, name)| self.load_commit(repo, id, name))?
-            .map_or_else(Policy::fallback, Ok)
+        self.to_library().load(repo)
     }
 
-    /// Opens the repository only if the policy is inside it, since that costs as much as checking a message.
     pub fn load_alone(&self, environment: &Environment) -> Result<Policy> {
-        match (&self.policy_from, &self.policy) {
-            (Some(_), _) => self.load(&Repo::open(environment)?),
-            (None, Some(_)) => self.load_disk(PathBuf::new()),
-            (None, None) => match git::nearest_work_tree(environment) {
-                Some(root) => self.load_disk(root),
-                None => Repo::discover(environment)?
-                    .map_or_else(|| self.load_disk(PathBuf::new()), |repo| self.load(&repo)),
-            },
-        }
-    }
-
-    fn load_disk(&self, root: PathBuf) -> Result<Policy> {
-        match &self.policy {
-            Some(name) => Policy::load(&Store::Disk(PathBuf::new()), name),
-            None => Policy::find(&Store::Disk(root))?.map_or_else(Policy::fallback, Ok),
-        }
-    }
-
-    /// `None` if the commit has no policy.
-    pub fn load_commit(&self, repo: &Repo, id: ObjectId, name: &str) -> Result<Option<Policy>> {
-        let store = Store::Commit(&repo.objects, id);
-        let load = || {
-            self.policy.as_ref().map_or_else(
-                || Policy::find(&store),
-                |file| Policy::load(&store, file).map(Some),
-            )
-        };
-        let read_from = Some(format!("{name} ({})", short(&id)));
-        Ok(repo
-            .with_objects(!self.no_fetch, load)?
-            .map(|policy| Policy {
-                read_from,
-                ..policy
-            }))
+        self.to_library().load_alone(environment)
     }
 }
 
 impl Flags {
+    pub fn options(&self, session: &Session) -> Options {
+        Options {
+            environment: session.environment.clone(),
+            source: self.source.to_library(),
+            enforce: self.enforce.clone(),
+            stage: self.stage,
+            threads: session.jobs,
+            allows_commands: self.allow_commands,
+            trace: if self.why {
+                Trace::Explanations
+            } else {
+                Trace::Nothing
+            },
+            only_rules: Vec::new(),
+            is_quiet: self.is_quiet(),
+        }
+    }
+
     pub fn engine<'a>(
         &self,
         policy: &'a Policy,
         repo: Option<&Repo>,
         session: &Session,
     ) -> Engine<'a> {
-        let mut engine = Engine::new(policy, if repo.is_some() { session.threads() } else { 1 });
-        let is_configured = || match repo {
-            Some(repo) => repo.allows_commands(),
-            None => Repo::discover(&session.environment)
-                .is_ok_and(|repo| repo.is_some_and(|repo| repo.allows_commands())),
-        };
-        if policy.rules.iter().any(|rule| rule.needs.programs)
-            && (self.allow_commands || is_configured())
-        {
-            engine.programs = Ok(());
-        }
-        if self.why {
-            engine.trace = Trace::Explanations;
-        }
-        engine
+        self.options(session).engine(policy, repo)
     }
 
     pub fn wants(&self, format: Format) -> bool {

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use super::flags::Flags;
-use super::gate::Gate;
 use super::{Outcome, Session, message};
 use crate::engine::{Engine, Report};
 use crate::error::{Error, Result};
+use crate::gate::Gate;
 use crate::select::push::{self, Hide, Push, Update};
 use crate::select::{Side, revisions};
 use crate::source::Unavailable;
@@ -119,7 +119,8 @@ fn pre_receive(flags: &Flags, session: &Session) -> Result<Report> {
     let base = repo
         .head()?
         .map(|head| (head, "the server's HEAD".to_owned()));
-    let gate = Gate::open(&repo, &flags.source, base.as_ref(), &tips, base.is_none())?;
+    let source = flags.options(session).source;
+    let gate = Gate::open(&repo, &source, base.as_ref(), &tips, base.is_none())?;
     let programs = Err(Unavailable::new(
         "it would run the pushed code, which a server never does",
     ));

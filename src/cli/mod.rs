@@ -5,7 +5,6 @@ mod check;
 mod ci;
 mod describe;
 mod flags;
-mod gate;
 mod hook;
 mod init;
 mod install;
@@ -52,8 +51,8 @@ enum Command {
     Check(check::Args),
     /// Run as a git hook
     Hook(hook::Args),
-    /// Check the commits of this GitHub Actions or GitLab CI run
-    Ci(flags::Flags),
+    /// Check the commits of this CI run, under the policy of their base
+    Ci(ci::Args),
     /// Add the git hooks, and keep any that are there
     Install(install::Args),
     /// Remove the git hooks, and restore those that were there
@@ -123,7 +122,7 @@ fn run(cli: Cli, session: &Session) -> Result<Outcome> {
     let text = match cli.command {
         Command::Check(args) => return check::run(&args, session),
         Command::Hook(args) => return hook::run(&args, session),
-        Command::Ci(flags) => return ci::run(&flags, session),
+        Command::Ci(args) => return ci::run(&args, session),
         Command::Audit(args) => return audit::run(&args, session),
         Command::Install(args) => install::install(&args, &session.environment)?,
         Command::Uninstall(selection) => install::uninstall(&selection, &session.environment)?,
@@ -140,9 +139,6 @@ fn run(cli: Cli, session: &Session) -> Result<Outcome> {
 
 impl Session {
     fn threads(&self) -> usize {
-        self.jobs
-            .or_else(|| std::thread::available_parallelism().ok())
-            .map_or(1, NonZeroUsize::get)
-            .min(256)
+        crate::gate::Options::thread_count(self.jobs)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use super::flags::Source;
+use super::PolicySource;
 use crate::commit::ObjectId;
 use crate::engine::scan::Scan;
 use crate::engine::{
@@ -19,7 +19,7 @@ use crate::text::Excerpt;
 
 pub struct Gate<'a> {
     repo: &'a Repo,
-    source: &'a Source,
+    source: &'a PolicySource,
     pub policy: Policy,
     /// False where a flag names a policy that no commit holds.
     is_in_tree: bool,
@@ -32,7 +32,7 @@ impl<'a> Gate<'a> {
     /// `trusts_tip` lets the tip's policy stand in where the base has none.
     pub fn open(
         repo: &'a Repo,
-        source: &'a Source,
+        source: &'a PolicySource,
         base: Option<&(ObjectId, String)>,
         tips: &[ObjectId],
         trusts_tip: bool,
@@ -47,7 +47,7 @@ impl<'a> Gate<'a> {
         };
         let is_in_base = |name: &str| {
             let has = |(id, _): &(ObjectId, String)| {
-                repo.with_objects(!source.no_fetch, || {
+                repo.with_objects(source.may_fetch, || {
                     Store::Commit(&repo.objects, *id).has(name.trim_start_matches("./"))
                 })
             };
@@ -57,7 +57,7 @@ impl<'a> Gate<'a> {
                 base.map_or(Ok(false), has)
             }
         };
-        if source.policy_from.is_some() || !source.policy.as_deref().map_or(Ok(true), is_in_base)? {
+        if source.revision.is_some() || !source.name.as_deref().map_or(Ok(true), is_in_base)? {
             return Ok(Self {
                 is_in_tree: false,
                 ..gate(source.load(repo)?, None)
@@ -114,12 +114,12 @@ impl<'a> Gate<'a> {
     pub fn check(&self, engine: &Engine, jobs: &[Job]) -> Result<Report> {
         let run = |engine: &Engine| {
             self.repo
-                .with_objects(!self.source.no_fetch, || engine.check(self.repo, jobs))
+                .with_objects(self.source.may_fetch, || engine.check(self.repo, jobs))
         };
         if let Some(error) = &self.broken {
             if !self
                 .repo
-                .with_objects(!self.source.no_fetch, || self.only_mends(jobs, error))?
+                .with_objects(self.source.may_fetch, || self.only_mends(jobs, error))?
             {
                 return Err(error.clone());
             }
@@ -233,11 +233,7 @@ impl<'a> Gate<'a> {
             SubjectKind::Commit,
             Standing::Landed,
         ));
-        let file = self
-            .source
-            .policy
-            .clone()
-            .unwrap_or_else(|| FILE_NAME.into());
+        let file = self.source.name.clone().unwrap_or_else(|| FILE_NAME.into());
         let place = Place {
             file: file.clone(),
             is_preset: false,

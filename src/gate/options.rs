@@ -1,0 +1,117 @@
+//! What every run is told, and the engine that follows from it.
+
+use std::num::NonZeroUsize;
+
+use super::source::{self, PolicySource};
+use crate::engine::{Engine, Report, Trace};
+use crate::environment::Environment;
+use crate::error::{Error, Result};
+use crate::policy::Policy;
+use crate::rules::Stage;
+use crate::source::git::Repo;
+use crate::text;
+
+const MOST_THREADS: usize = 256;
+
+#[derive(Clone)]
+pub struct Options {
+    pub environment: Environment,
+    pub source: PolicySource,
+    /// A file or a preset that applies besides the repository's own policy.
+    pub enforce: Option<String>,
+    /// Replaces the stage that the commits are at.
+    pub stage: Option<Stage>,
+    /// By default, one for each core.
+    pub threads: Option<NonZeroUsize>,
+    pub allows_commands: bool,
+    pub trace: Trace,
+    /// The ids of the only rules to run, or none for all.
+    pub only_rules: Vec<String>,
+    /// Whether a clean report goes unread, so that it need not count the commits exactly.
+    pub is_quiet: bool,
+}
+
+impl Options {
+    pub fn engine<'a>(&self, policy: &'a Policy, repo: Option<&Repo>) -> Engine<'a> {
+        let threads = if repo.is_some() {
+            Self::thread_count(self.threads)
+        } else {
+            1
+        };
+        let mut engine = Engine::new(policy, threads);
+        engine.trace = self.trace;
+
+        let has_programs = policy.rules.iter().any(|rule| rule.needs.programs);
+        if has_programs && self.may_run_programs(repo) {
+            engine.programs = Ok(());
+        }
+        engine
+    }
+
+    pub fn thread_count(wanted: Option<NonZeroUsize>) -> usize {
+        let threads = wanted.or_else(|| std::thread::available_parallelism().ok());
+        threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS)
+    }
+
+    fn may_run_programs(&self, repo: Option<&Repo>) -> bool {
+        if self.allows_commands {
+            return true;
+        }
+        if let Some(repo) = repo {
+            return repo.allows_commands();
+        }
+        matches!(Repo::discover(&self.environment), Ok(Some(repo)) if repo.allows_commands())
+    }
+
+    pub(super) fn enforced(&self) -> Result<Option<Policy>> {
+        self.enforce.as_deref().map(source::load_named).transpose()
+    }
+
+    /// Calls `check` with an engine for `policy`, and again with one for the enforced policy.
+    ///
+    /// `check` must select its commits by the engine's policy. Only then can neither `since` nor
+    /// `main-branches` of the one hide anything from the other.
+    pub fn under_each_policy(
+        &self,
+        policy: &Policy,
+        repo: Option<&Repo>,
+        mut check: impl FnMut(&Engine) -> Result<Report>,
+    ) -> Result<Report> {
+        let enforced = self.enforced()?;
+        let policies: Vec<&Policy> = [policy].into_iter().chain(&enforced).collect();
+        self.refuse_unknown_rules(&policies)?;
+
+        let mut merged: Option<Report> = None;
+        for policy in policies {
+            let mut wanted = self.only_rules.clone();
+            wanted.retain(|id| rule_ids(policy).any(|known| known == id));
+            if wanted.is_empty() && !self.only_rules.is_empty() {
+                continue;
+            }
+
+            let mut engine = self.engine(policy, repo);
+            engine.run_only(&wanted)?;
+            let report = check(&engine)?;
+            match &mut merged {
+                Some(merged) => merged.absorb(report),
+                None => merged = Some(report),
+            }
+        }
+        Ok(merged.unwrap_or_default())
+    }
+
+    fn refuse_unknown_rules(&self, policies: &[&Policy]) -> Result<()> {
+        let known: Vec<_> = policies.iter().copied().flat_map(rule_ids).collect();
+        for id in &self.only_rules {
+            if !known.contains(&id.as_str()) {
+                let error = Error::new(format!("the policy has no rule `{id}`"));
+                return Err(error.hint(text::suggest(id, &known)));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn rule_ids(policy: &Policy) -> impl Iterator<Item = &str> {
+    policy.rules.iter().map(|rule| rule.metadata.id.as_str())
+}

@@ -1,0 +1,91 @@
+//! Finds the policy: in the work tree, in a commit, or where a flag says.
+
+use std::path::PathBuf;
+
+use crate::commit::{ObjectId, short};
+use crate::environment::Environment;
+use crate::error::Result;
+use crate::policy::{Policy, Store};
+use crate::source::git::{self, Repo};
+
+/// Where the policy comes from. By default that is the repository's own file.
+#[derive(Debug, Clone, Default)]
+pub struct PolicySource {
+    /// A file or a preset.
+    pub name: Option<String>,
+    /// The revision whose tree holds it.
+    pub revision: Option<String>,
+    /// Whether to fetch what a shallow or partial clone lacks.
+    pub may_fetch: bool,
+}
+
+impl PolicySource {
+    pub fn load(&self, repo: &Repo) -> Result<Policy> {
+        if let Some(revision) = &self.revision {
+            return self.load_or_fall_back(repo, repo.resolve(revision)?, revision);
+        }
+        if let Some(name) = &self.name {
+            return load_named(name);
+        }
+        if let Some(root) = repo.work_tree() {
+            return load_from_folder(root.to_owned());
+        }
+
+        match repo.head()? {
+            Some(head) => self.load_or_fall_back(repo, head, "HEAD"),
+            None => Policy::fallback(),
+        }
+    }
+
+    /// Opens the repository only if the policy is inside it, since that costs as much as checking
+    /// a message.
+    pub fn load_alone(&self, environment: &Environment) -> Result<Policy> {
+        if self.revision.is_some() {
+            return self.load(&Repo::open(environment)?);
+        }
+        if let Some(name) = &self.name {
+            return load_named(name);
+        }
+        if let Some(root) = git::nearest_work_tree(environment) {
+            return load_from_folder(root);
+        }
+
+        match Repo::discover(environment)? {
+            Some(repo) => self.load(&repo),
+            None => load_from_folder(PathBuf::new()),
+        }
+    }
+
+    /// `None` if the commit has no policy. The report calls the commit `label`.
+    pub fn load_commit(&self, repo: &Repo, id: ObjectId, label: &str) -> Result<Option<Policy>> {
+        let store = Store::Commit(&repo.objects, id);
+        let mut policy = repo.with_objects(self.may_fetch, || match &self.name {
+            Some(name) => Policy::load(&store, name).map(Some),
+            None => Policy::find(&store),
+        })?;
+
+        if let Some(policy) = &mut policy {
+            policy.read_from = Some(format!("{label} ({})", short(&id)));
+        }
+        Ok(policy)
+    }
+
+    fn load_or_fall_back(&self, repo: &Repo, id: ObjectId, label: &str) -> Result<Policy> {
+        match self.load_commit(repo, id, label)? {
+            Some(policy) => Ok(policy),
+            None => Policy::fallback(),
+        }
+    }
+}
+
+/// Reads a preset, or a file on disk.
+pub(super) fn load_named(name: &str) -> Result<Policy> {
+    Policy::load(&Store::Disk(PathBuf::new()), name)
+}
+
+fn load_from_folder(root: PathBuf) -> Result<Policy> {
+    match Policy::find(&Store::Disk(root))? {
+        Some(policy) => Ok(policy),
+        None => Policy::fallback(),
+    }
+}
