@@ -47,7 +47,7 @@ pub fn check(
             landing.id = None;
             landing.message = description.clone();
             message.waivers = waivers.clone();
-            message.setting.message_gap = pull.body.clone().err();
+            message.setting.message_gap = pull.description_gap.clone();
             message.check_into(&landing, &reader.view(&landing), report)?;
 
             // A lone commit lands under its own subject by default.
@@ -65,8 +65,8 @@ pub fn check(
 }
 
 fn description(pull: &Pull) -> Message {
-    let body = pull.body.as_deref().unwrap_or_default();
-    Message::new(&format!("{}\n\n{body}", pull.title))
+    let title = pull.title.as_deref().unwrap_or_default();
+    Message::new(&format!("{title}\n\n{}", pull.description))
 }
 
 /// The checked commits at which a branch ends. A tag within a branch marks no such end.

@@ -74,6 +74,11 @@ impl<'a> Candidate<'a> {
             Ok(level) => level,
             Err(cause) => return Ok(Decision::Skip(cause)),
         };
+        if let (Some(newer), Some(id)) = (&planned.newer_than_since, self.commit.id)
+            && !newer.contains(&id)
+        {
+            return Ok(Decision::Skip(SkipCause::Since));
+        }
         if !self.pass.shows_input_to(planned) {
             return Ok(Decision::Skip(SkipCause::OtherInput));
         }
@@ -173,9 +178,9 @@ impl<'a> Candidate<'a> {
             [] => std::slice::from_ref(self.commit),
             commits => commits,
         };
-        let branches = &self.pass.plan.job.branches;
+        let surroundings = self.pass.plan.job.surroundings();
         commits
             .iter()
-            .map(move |commit| matcher.matches(commit, branches))
+            .map(move |commit| matcher.matches(commit, &surroundings))
     }
 }

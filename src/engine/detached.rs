@@ -24,8 +24,16 @@ impl Engine<'_> {
         stage: Stage,
     ) -> Result<Report> {
         let job = Job::new(label, Range::default(), stage);
-        let plan = Plan::new(self, &job);
         let history = History::of(inputs);
+        let mut plan = Plan::new(self, &job);
+        for planned in &mut plan.rules {
+            if let Some((names, _)) = &planned.rule.since {
+                let hidden = history.ancestors_of(names);
+                let ids = history.commits.keys().copied();
+                planned.newer_than_since = Some(ids.filter(|id| !hidden.contains(id)).collect());
+            }
+        }
+
         let mut pass = Pass::over_commits(&plan, SubjectKind::Commit);
         if history.commits.is_empty() {
             pass.subject_kind = SubjectKind::Message;

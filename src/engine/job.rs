@@ -1,6 +1,7 @@
 //! What the engine is asked to check.
 
 use crate::commit::{Entry, ObjectId};
+use crate::policy::{SquashMessage, Surroundings};
 use crate::rules::Stage;
 use crate::source::git::Range;
 use crate::source::{Known, Unavailable};
@@ -45,10 +46,42 @@ pub struct TaggedObject {
     pub entry: Entry,
 }
 
+/// A pull or merge request, as far as the CI service describes it.
 #[derive(Debug, Clone)]
 pub struct Pull {
-    pub title: String,
-    pub body: Known<String>,
+    pub title: Known<String>,
+    /// As much of it as is known.
+    pub description: String,
+    /// Why the rest of the description is missing, if it is.
+    pub description_gap: Option<Unavailable>,
+    pub labels: Known<Vec<String>>,
+    pub squash: SquashSettings,
+}
+
+/// How the forge makes one commit of a pull request. The default assumes nothing.
+#[derive(Debug, Clone, Default)]
+pub struct SquashSettings {
+    /// What lands below the title.
+    pub message: Option<SquashMessage>,
+    /// Whether even a lone commit lands under the title, and not under its own subject.
+    pub always_uses_title: bool,
+    /// What the forge appends to the subject, such as ` (#12)`.
+    pub subject_suffix: String,
+    /// Whether the forge copies the commits' sign-offs and co-authors below any message.
+    pub keeps_sign_offs: bool,
+}
+
+impl Pull {
+    /// One of which nothing else is known.
+    pub fn titled(title: Known<String>) -> Self {
+        Self {
+            title,
+            description: String::new(),
+            description_gap: Some(Unavailable::new("the CI service passes on no description")),
+            labels: Err(Unavailable::new("the CI service passes on no labels")),
+            squash: SquashSettings::default(),
+        }
+    }
 }
 
 /// Whether and how the user can still change the commits.
@@ -75,6 +108,21 @@ impl Job {
             standing: Standing::Landed,
             only_files: false,
             tagged_objects: Vec::new(),
+        }
+    }
+
+    pub(super) fn surroundings(&self) -> Surroundings<'_> {
+        let labels = match &self.pull {
+            Some(pull) => pull.labels.as_deref().map_err(Clone::clone),
+            // There is no pull request yet, and so no label.
+            None if self.stage < Stage::Review => Ok(&[][..]),
+            None => Err(Unavailable::new(
+                "its `when` asks for a label, and the input is no pull request",
+            )),
+        };
+        Surroundings {
+            branches: &self.branches,
+            labels,
         }
     }
 

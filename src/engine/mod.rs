@@ -23,7 +23,7 @@ mod waiver;
 pub use audit::{Audit, Blob, Period, RuleRate, Unused};
 pub use decision::{Outcome, SkipCause};
 pub use finding::{Finding, Note, Subject, SubjectKind};
-pub use job::{Job, Pull, Standing, TaggedObject, Target};
+pub use job::{Job, Pull, SquashSettings, Standing, TaggedObject, Target};
 pub use report::{Explanation, Omitted, Report, RuleStages, Unchecked};
 
 use crate::error::{Error, Result};

@@ -1,6 +1,9 @@
 //! What each rule of the policy does in one job: all that can be settled before a commit is read.
 
+use rustc_hash::FxHashSet;
+
 use super::{Engine, Job, SkipCause};
+use crate::commit::ObjectId;
 use crate::policy::{ConfiguredRule, Level};
 use crate::rules::{Scope, Setting, Stage};
 use crate::source::Unavailable;
@@ -18,6 +21,8 @@ pub struct PlannedRule<'a> {
     pub input: Input,
     /// Why it cannot run in this job, where it would apply.
     pub obstacle: Option<Unavailable>,
+    /// The commits that its own `since` leaves, if it has one.
+    pub newer_than_since: Option<FxHashSet<ObjectId>>,
 }
 
 /// What a rule is shown.
@@ -43,6 +48,7 @@ impl<'a> Plan<'a> {
                 level: level(engine, job, rule),
                 input: input(engine, job, rule),
                 obstacle: obstacle(engine, job, rule),
+                newer_than_since: None,
             });
         }
         Self { engine, job, rules }
@@ -93,7 +99,10 @@ fn input(engine: &Engine, job: &Job, rule: &ConfiguredRule) -> Input {
         Input::Push
     } else if will_be_squashed && scope == Scope::NetChange {
         Input::NetChange
-    } else if will_be_squashed && scope.is_form() && job.pull.is_some() {
+    } else if will_be_squashed
+        && scope.is_form()
+        && job.pull.as_ref().is_some_and(|pull| pull.title.is_ok())
+    {
         Input::SquashMessage
     } else {
         Input::EachCommit

@@ -9,6 +9,7 @@ use super::report::Explanation;
 use super::{Engine, Job, Outcome, Report, SkipCause, Subject, SubjectKind};
 use crate::commit::ObjectId;
 use crate::error::Result;
+use crate::policy::Place;
 use crate::source::git::{Range, Repo, Selection};
 
 /// `since` may hide a whole history, of which nobody wants each commit explained.
@@ -17,20 +18,10 @@ const MOST_EXPLAINED: usize = 100;
 impl Engine<'_> {
     /// The commits that the policy's `since` names.
     pub(super) fn since(&self, repo: &Repo) -> Result<Vec<ObjectId>> {
-        let Some((names, place)) = &self.policy.since else {
-            return Ok(Vec::new());
-        };
-
-        let mut commits = Vec::new();
-        for name in names.iter() {
-            match repo.resolve(name) {
-                Ok(id) => commits.push(id),
-                // A range that is whole ends above a shallow clone's boundary, and so above this commit.
-                Err(_) if repo.is_shallow() => {}
-                Err(error) => return Err(error.at(&place.file, place.excerpt.clone())),
-            }
+        match &self.policy.since {
+            Some((names, place)) => resolve(repo, names, place),
+            None => Ok(Vec::new()),
         }
-        Ok(commits)
     }
 
     /// Fails as [`Self::check`] would if the job's range is not whole.
@@ -39,6 +30,32 @@ impl Engine<'_> {
         repo.graph().select(&range)?;
         Ok(())
     }
+}
+
+fn resolve(repo: &Repo, names: &[String], place: &Place) -> Result<Vec<ObjectId>> {
+    let mut commits = Vec::new();
+    for name in names {
+        match repo.resolve(name) {
+            Ok(id) => commits.push(id),
+            // A range that is whole ends above a shallow clone's boundary, and so above this commit.
+            Err(_) if repo.is_shallow() => {}
+            Err(error) => return Err(error.at(&place.file, place.excerpt.clone())),
+        }
+    }
+    Ok(commits)
+}
+
+/// Notes which commits of the range each rule's own `since` leaves to it.
+pub fn narrow_rules(repo: &Repo, range: &Range, plan: &mut Plan) -> Result<()> {
+    for planned in &mut plan.rules {
+        let (Some((names, place)), Ok(_)) = (&planned.rule.since, planned.level) else {
+            continue;
+        };
+        let newer = narrow(repo, range, &resolve(repo, names, place)?)?;
+        let commits = repo.graph().select(&newer)?.commits;
+        planned.newer_than_since = Some(commits.iter().map(|commit| commit.id).collect());
+    }
+    Ok(())
 }
 
 /// The range without `since` and its ancestors.

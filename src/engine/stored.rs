@@ -23,7 +23,9 @@ impl Engine<'_> {
         let mut counted = FxHashSet::default();
         for job in jobs {
             let range = since::narrow(repo, &job.range, &since)?;
-            let selection = check_job(repo, &Plan::new(self, job), &range, &mut report)?;
+            let mut plan = Plan::new(self, job);
+            since::narrow_rules(repo, &range, &mut plan)?;
+            let selection = check_job(repo, &plan, &range, &mut report)?;
 
             for commit in &selection.commits {
                 // One job has each commit once, and is spared the set.

@@ -278,6 +278,11 @@ impl RuleResult {
             explanation.place = exemption.place.clone();
         }
 
+        if let (Some((_, place)), Outcome::Skipped(SkipCause::Since)) = (&rule.since, self.outcome)
+        {
+            explanation.place = place.clone();
+        }
+
         let details = &mut explanation.details;
         if let Some(first) = self.findings.first() {
             details.push(

@@ -10,18 +10,21 @@ use super::reader::{Item, Reader};
 use super::{ConfiguredRule, Exemption, Level, Matcher, Policy, RuleMetadata};
 use crate::error::{Error, ErrorKind, Result};
 use crate::rules::options::{List, Pattern};
-use crate::rules::{Filter, Kind, Stage};
+use crate::rules::{Filter, Kind, Scope, Stage};
 
-const TOP_KEYS: [&str; 6] = [
+const TOP_KEYS: [&str; 8] = [
     "extends",
     "main-branches",
     "since",
     "squash-merges",
+    "squash-message",
+    "check-title",
     "rules",
     "exempt",
 ];
-const RULE_KEYS: [&str; 5] = ["kind", "level", "help", "waivable", "when"];
+const RULE_KEYS: [&str; 6] = ["kind", "level", "help", "waivable", "when", "since"];
 const FORM_KEYS: [&str; 1] = ["git-messages"];
+const NET_CHANGE_KEYS: [&str; 3] = ["include", "exclude", "over"];
 const FILE_KEYS: [&str; 2] = ["include", "exclude"];
 
 /// One rule's keys from all files, and its table's header in the last of them.
@@ -46,6 +49,8 @@ pub fn policy(name: &str, documents: Documents) -> Result<Policy> {
         main_branches: None,
         since: None,
         squash_merges: false,
+        squash_message: None,
+        check_title: false,
         rules: Vec::new(),
         exemptions: Vec::new(),
     };
@@ -64,6 +69,8 @@ pub fn policy(name: &str, documents: Documents) -> Result<Policy> {
             "main-branches" => policy.main_branches = reader.value(&item),
             "since" => policy.since = reader.value(&item).map(|since| (since, item.place())),
             "squash-merges" => policy.squash_merges = reader.value(&item).unwrap_or_default(),
+            "squash-message" => policy.squash_message = reader.value(&item),
+            "check-title" => policy.check_title = reader.value(&item).unwrap_or_default(),
             "exempt" => exempts.extend(item.elements().unwrap_or_else(|| vec![item])),
             "rules" => {
                 for header in reader.entries(item) {
@@ -212,7 +219,15 @@ impl<'d> Merged<'d> {
         );
         let when = take(&mut keys, "when")
             .and_then(|item| matcher(&reader.entries(item.clone()), &item, &[], reader));
-        let more_keys: &[&str] = if kind.scope.is_files() {
+        let since =
+            take(&mut keys, "since").and_then(|item| Some((reader.value(&item)?, item.place())));
+        let mut over = None;
+        if kind.scope == Scope::NetChange {
+            over = take_value(&mut keys, "over", reader);
+        }
+        let more_keys: &[&str] = if kind.scope == Scope::NetChange {
+            &NET_CHANGE_KEYS
+        } else if kind.scope.is_files() {
             &FILE_KEYS
         } else if kind.scope.is_form() {
             &FORM_KEYS
@@ -281,6 +296,8 @@ impl<'d> Merged<'d> {
             check,
             levels,
             when,
+            since,
+            over,
             filter,
             git_messages,
             keys: given,

@@ -4,6 +4,7 @@ use super::Place;
 use crate::commit::{Commit, Identity};
 use crate::rules::options::{Globs, List, Pattern, Wildcard};
 use crate::source::{Known, Unavailable};
+use crate::text;
 
 /// All the keys that are given must match, each with any of its values.
 #[derive(Default, serde::Deserialize, schemars::JsonSchema)]
@@ -21,8 +22,16 @@ pub struct Matcher {
     commit: List<String>,
     /// Branch names, with `*` as the only wildcard.
     pub(super) branch: List<Wildcard>,
+    /// Labels of the pull request, in any letter case, with `*` as the only wildcard.
+    label: List<Wildcard>,
     /// Globs for the files that the commit changes.
     pub paths: Globs,
+}
+
+/// What a matcher sees beyond the commit.
+pub struct Surroundings<'a> {
+    pub branches: &'a [String],
+    pub labels: Known<&'a [String]>,
 }
 
 pub struct Exemption {
@@ -33,13 +42,14 @@ pub struct Exemption {
 }
 
 impl Matcher {
-    pub(super) const KEYS: [&str; 7] = [
+    pub(super) const KEYS: [&str; 8] = [
         "author",
         "committer",
         "subject",
         "message",
         "commit",
         "branch",
+        "label",
         "paths",
     ];
 
@@ -51,11 +61,12 @@ impl Matcher {
             self.message.len(),
             self.commit.len(),
             self.branch.len(),
+            self.label.len(),
             self.paths.len(),
         ];
-        if lengths == [0; 7] {
+        if lengths == [0; 8] {
             return Some(
-                "matches every commit: give it `author`, `committer`, `subject`, `message`, `commit`, `branch` or `paths`",
+                "matches every commit: give it `author`, `committer`, `subject`, `message`, `commit`, `branch`, `label` or `paths`",
             );
         }
         let is_id =
@@ -64,8 +75,29 @@ impl Matcher {
             .then_some("has a `commit` that is no id of at least seven hexadecimal digits")
     }
 
+    pub fn asks_for_label(&self) -> bool {
+        !self.label.is_empty()
+    }
+
+    fn matches_label(&self, labels: &Known<&[String]>) -> Known<bool> {
+        if self.label.is_empty() {
+            return Ok(true);
+        }
+
+        for label in labels.clone()? {
+            let label = text::fold(label);
+            for pattern in self.label.iter() {
+                if Wildcard(text::fold(&pattern.0)).matches(&label) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
     /// Whether all keys but `paths` match.
-    pub fn matches(&self, commit: &Commit, branches: &[String]) -> Known<bool> {
+    pub fn matches(&self, commit: &Commit, surroundings: &Surroundings) -> Known<bool> {
+        let branches = surroundings.branches;
         fn any<T>(values: &[T], matches: impl Fn(&T) -> bool) -> bool {
             values.is_empty() || values.iter().any(matches)
         }
@@ -89,6 +121,7 @@ impl Matcher {
             names(&self.author, &commit.author),
             names(&self.committer, &commit.committer),
             on_branch,
+            self.matches_label(&surroundings.labels),
         ];
         let may_match = !answers.contains(&Ok(false))
             && any(&self.subject, |pattern| {

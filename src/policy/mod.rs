@@ -11,7 +11,7 @@ mod store;
 
 use std::sync::Arc;
 
-pub use matcher::{Exemption, Matcher};
+pub use matcher::{Exemption, Matcher, Surroundings};
 pub use print::assignment;
 pub use store::Store;
 
@@ -34,6 +34,10 @@ pub struct Policy {
     pub main_branches: Option<List<Wildcard>>,
     pub since: Option<(List<String>, Place)>,
     pub squash_merges: bool,
+    /// What a squash lands below the title, if the policy says.
+    pub squash_message: Option<SquashMessage>,
+    /// Whether the rules on the subject also check a pull request's title.
+    pub check_title: bool,
     pub rules: Vec<ConfiguredRule>,
     pub exemptions: Vec<Exemption>,
 }
@@ -47,6 +51,10 @@ pub struct ConfiguredRule {
     /// By stage.
     pub levels: [Option<Level>; 4],
     pub when: Option<Matcher>,
+    /// The commits that this rule alone never reports, with their ancestors.
+    pub since: Option<(List<String>, Place)>,
+    /// `None` leaves it to `squash-merges`.
+    pub over: Option<Over>,
     pub filter: Filter,
     /// Whether a rule on form also judges merges and the subjects that git wrote.
     pub git_messages: bool,
@@ -79,6 +87,22 @@ pub struct Place {
 pub enum Level {
     Warn,
     Error,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SquashMessage {
+    Description,
+    Commits,
+    Title,
+}
+
+/// What a rule on a change as a whole reads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Over {
+    Branch,
+    Commit,
 }
 
 impl Policy {
@@ -116,6 +140,15 @@ impl Policy {
                     || defaults.iter().any(|default| default == branch)
             }
         }
+    }
+
+    /// Whether some rule may read a branch against its base.
+    pub fn reads_net_change(&self) -> bool {
+        self.squash_merges
+            || self
+                .rules
+                .iter()
+                .any(|rule| rule.over == Some(Over::Branch))
     }
 
     /// Branches for which this is equal get the same verdicts.

@@ -57,6 +57,8 @@ impl Policy {
             ("main-branches", json!(self.main_branches)),
             ("since", json!(since)),
             ("squash-merges", json!(self.squash_merges)),
+            ("squash-message", json!(self.squash_message)),
+            ("check-title", json!(self.check_title)),
         ];
         settings
             .into_iter()

@@ -4,7 +4,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
 use super::Matcher;
-use crate::rules::{Kind, Stage};
+use crate::rules::{Kind, Scope, Stage};
 
 pub fn generate() -> Value {
     let strings = |about: &str| json!({ "description": about, "anyOf": [{ "type": "string" }, { "type": "array", "items": { "type": "string" } }] });
@@ -40,6 +40,17 @@ pub fn generate() -> Value {
             json!({ "type": "boolean", "description": "Whether `Hygiene-Waiver` may excuse a finding." }),
         );
         keys.insert("when".into(), link("when"));
+        keys.insert(
+            "since".into(),
+            strings("This rule never reports this commit and its ancestors."),
+        );
+        if kind.scope == Scope::NetChange {
+            let about = "Whether the rule reads a branch's net change, or each commit.";
+            keys.insert(
+                "over".into(),
+                json!({ "enum": ["branch", "commit"], "description": about }),
+            );
+        }
         if kind.scope.is_form() {
             keys.insert(
                 "git-messages".into(),
@@ -79,6 +90,8 @@ pub fn generate() -> Value {
             "main-branches": strings("The branches where commits land. Default: main, master and the remote's default branch."),
             "since": strings("This commit and its ancestors are never reported."),
             "squash-merges": { "type": "boolean", "default": false, "description": "Judges a pull request as the one commit that will land." },
+            "squash-message": { "enum": ["description", "commits", "title"], "description": "What a squash merge lands below the title." },
+            "check-title": { "type": "boolean", "default": false, "description": "Also checks a pull request's title by the rules on the subject." },
             "rules": { "type": "object", "properties": Kind::all().map(by_id).collect::<Map<_, _>>(), "additionalProperties": link("rule") },
             "exempt": { "type": "array", "items": link("exempt") },
         },

@@ -59,7 +59,8 @@ impl Kind {
         match self.scope {
             Scope::SubjectForm => " Skips merges and subjects that git wrote.",
             Scope::MessageForm => " Skips merges.",
-            Scope::Files | Scope::NetChange => " Takes `include` and `exclude`.",
+            Scope::Files => " Takes `include` and `exclude`.",
+            Scope::NetChange => " Takes `include`, `exclude` and `over`.",
             Scope::Claims | Scope::Commit | Scope::Push => "",
         }
     }

@@ -77,7 +77,7 @@ impl<'a> Branches<'a> {
 
     /// What a branch's net change is read against.
     pub fn bases(&self) -> Result<Vec<Main>> {
-        if !self.policy.squash_merges {
+        if !self.policy.reads_net_change() {
             return Ok(Vec::new());
         }
         Some(self.published_mains()?)

@@ -22,7 +22,7 @@ pub struct Event {
 
 pub enum Change {
     Push(Update),
-    Request(Request),
+    Request(Box<Request>),
 }
 
 /// A pull or merge request, or its turn in a merge queue.
@@ -159,7 +159,7 @@ fn github() -> Result<Event> {
                 .unwrap_or_default()
                 .trim_start_matches("refs/heads/")
                 .to_owned();
-            Change::Request(Request {
+            Change::Request(Box::new(Request {
                 label: format!("the merge queue of {base_branch}"),
                 head: commit(&group.head_sha)?,
                 base: Some(commit(&group.base_sha)?),
@@ -168,7 +168,7 @@ fn github() -> Result<Event> {
                 is_fork: false,
                 head_ref: group.head_ref.unwrap_or(group.head_sha),
                 pull: None,
-            })
+            }))
         }
         _ => {
             let PullRequest {
@@ -179,7 +179,7 @@ fn github() -> Result<Event> {
                 base,
             } = part(&payload, "pull_request", &reading)?;
             let home = |end: &End| end.repo.as_ref().and_then(|repo| repo.full_name.clone());
-            Change::Request(Request {
+            Change::Request(Box::new(Request {
                 label: format!("pull request #{number}"),
                 head: commit(&head.sha)?,
                 base: id(&base.sha)?,
@@ -188,10 +188,11 @@ fn github() -> Result<Event> {
                 head_branch: Some(head.r#ref),
                 head_ref: format!("refs/pull/{number}/head"),
                 pull: Some(Pull {
-                    title,
-                    body: Ok(body.unwrap_or_default()),
+                    description: body.unwrap_or_default(),
+                    description_gap: None,
+                    ..Pull::titled(Ok(title))
                 }),
-            })
+            }))
         }
     };
     Ok(Event {
@@ -209,18 +210,12 @@ fn gitlab() -> Result<Event> {
     let change = if let Some(number) = variable("CI_MERGE_REQUEST_IID") {
         let of = |name: &str| variable(&format!("CI_MERGE_REQUEST_{name}"));
         let is_cut = of("DESCRIPTION_IS_TRUNCATED").is_some_and(|flag| flag == "true");
-        let body = if is_cut {
-            Err(Unavailable::new(
-                "GitLab passes on only the start of a long description",
-            ))
-        } else {
-            Ok(of("DESCRIPTION").unwrap_or_default())
-        };
+        let gap = Unavailable::new("GitLab passes on only the start of a long description");
         // GitLab puts this before the title of a draft, and it never lands.
         let title = required("CI_MERGE_REQUEST_TITLE")?
             .trim_start_matches("Draft: ")
             .to_owned();
-        Change::Request(Request {
+        Change::Request(Box::new(Request {
             label: format!("merge request !{number}"),
             head: optional_id("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA")?.unwrap_or(checked_out),
             base: optional_id("CI_MERGE_REQUEST_DIFF_BASE_SHA")?,
@@ -228,8 +223,12 @@ fn gitlab() -> Result<Event> {
             head_branch: of("SOURCE_BRANCH_NAME"),
             is_fork: of("SOURCE_PROJECT_ID") != of("PROJECT_ID"),
             head_ref: format!("refs/merge-requests/{number}/head"),
-            pull: Some(Pull { title, body }),
-        })
+            pull: Some(Pull {
+                description: of("DESCRIPTION").unwrap_or_default(),
+                description_gap: is_cut.then_some(gap),
+                ..Pull::titled(Ok(title))
+            }),
+        }))
     } else if source == "push" {
         let branch =
             || variable("CI_COMMIT_BRANCH").map_or_else(|| required("CI_COMMIT_REF_NAME"), Ok);

@@ -72,6 +72,8 @@ pub fn named(
     });
     let job = Job {
         standing,
+        // The net change of `A..B` is read against `A`.
+        mains: range.hidden.clone(),
         ..Job::new(revisions.join(" "), range, stage)
     };
     on_branch(
@@ -172,7 +174,11 @@ fn on_branch(job: Job, branch: Option<String>, branches: &Branches) -> Result<Jo
         )),
         tips: job.range.tips.clone(),
     };
-    let mains = branches::tips(&branches.bases()?);
+    let mains = if job.mains.is_empty() {
+        branches::tips(&branches.bases()?)
+    } else {
+        job.mains
+    };
     Ok(Job {
         branches: Vec::from_iter(branch),
         targets: Ok(vec![target]),

@@ -1,6 +1,6 @@
 use crate::rules::prelude::*;
 
-pub const KIND: Kind = Kind::commit::<CommitSize>("commit-size", Scope::Files);
+pub const KIND: Kind = Kind::commit::<CommitSize>("commit-size", Scope::NetChange);
 
 /// A commit that changes too many files.
 ///
