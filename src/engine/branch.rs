@@ -1,72 +1,31 @@
-//! Checks a branch as the one commit that a squash merge will make of it.
+//! Groups the commits of a job into branches, for rules that read a change as a whole.
 
 use rustc_hash::FxHashSet;
 
-use super::pass::Pass;
-use super::plan::{Input, Plan};
-use super::waiver::Waivers;
-use super::{Job, Pull, Report, SubjectKind};
-use crate::commit::{Commit, Message, ObjectId};
+use super::Job;
+use crate::commit::{Commit, ObjectId};
 use crate::error::Result;
-use crate::source::git::{Range, Reader, Repo, Selection};
+use crate::rules::Stage;
+use crate::source::git::{Range, Repo, Selection};
 
-/// All that a tip has and its base lacks, pushed before or not.
-struct Branch {
-    /// Newest first, and never empty.
-    commits: Vec<Commit>,
+/// All that a tip has and its base lacks.
+pub struct Branch {
+    /// The tip first, so never empty.
+    pub commits: Vec<Commit>,
     base: Option<ObjectId>,
 }
 
-pub fn check(
-    repo: &Repo,
-    plan: &Plan,
-    range: &Range,
-    checked: &Selection,
-    report: &mut Report,
-) -> Result<()> {
-    let mut net_change = Pass::new(plan, SubjectKind::Branch, |planned| {
-        planned.input == Input::NetChange
-    });
-    let mut message = Pass::new(plan, SubjectKind::PullRequest, |planned| {
-        planned.input == Input::SquashMessage
-    });
-    if net_change.rules.is_empty() && message.rules.is_empty() {
-        return Ok(());
+/// `range` is the job's own without what `since` hides, and `checked` is its commits.
+pub fn all(repo: &Repo, job: &Job, range: &Range, checked: &Selection) -> Result<Vec<Branch>> {
+    if job.stage == Stage::Land {
+        return landed(repo, job, checked);
     }
 
-    let reader = Reader::new(&repo.objects);
-    let description = plan.job.pull.as_ref().map(description);
-    for tip in tips(plan.job, checked) {
-        let branch = Branch::at(repo, tip, plan.job, range)?;
-        let messages = branch.commits.iter().map(|commit| &commit.message);
-        let waivers = Waivers::from_messages(messages.chain(&description));
-        let squashed = branch.squashed();
-
-        if let (Some(pull), Some(description)) = (&plan.job.pull, &description) {
-            let mut landing = squashed.clone();
-            landing.id = None;
-            landing.message = description.clone();
-            message.waivers = waivers.clone();
-            message.setting.message_gap = pull.description_gap.clone();
-            message.check_into(&landing, &reader.view(&landing), report)?;
-
-            // A lone commit lands under its own subject by default.
-            if let [only] = &branch.commits[..] {
-                message.subject_kind = SubjectKind::Commit;
-                message.setting.message_gap = None;
-                message.check_into(only, &reader.view(only), report)?;
-            }
-        }
-
-        net_change.waivers = waivers;
-        net_change.check_into(&squashed, &reader.view(&squashed), report)?;
+    let mut branches = Vec::new();
+    for tip in tips(job, checked) {
+        branches.push(Branch::open(repo, tip, job, range)?);
     }
-    Ok(())
-}
-
-fn description(pull: &Pull) -> Message {
-    let title = pull.title.as_deref().unwrap_or_default();
-    Message::new(&format!("{title}\n\n{}", pull.description))
+    Ok(branches)
 }
 
 /// The checked commits at which a branch ends. A tag within a branch marks no such end.
@@ -87,8 +46,36 @@ fn tips(job: &Job, checked: &Selection) -> Vec<ObjectId> {
     tips
 }
 
+/// On a main branch each merge is one branch. Commits in a row are one too if they came together,
+/// as a rebased pull request does; in a whole history nothing shows that, so each stands alone.
+fn landed(repo: &Repo, job: &Job, checked: &Selection) -> Result<Vec<Branch>> {
+    let came_together = job.targets.is_ok() && !job.range.hidden.is_empty();
+    let mut branches = Vec::<Branch>::new();
+    for selected in checked.commits.iter().filter(|commit| commit.first_parent) {
+        let commit = repo.objects.commit(selected.id)?;
+        let base = commit.parents.first().copied();
+        if commit.is_merge() {
+            let merged = Range::new(vec![selected.id], Vec::from_iter(base));
+            let commits = read(repo, selected.id, &repo.graph().select(&merged)?)?;
+            branches.push(Branch { commits, base });
+        } else if let Some(row) = branches.last_mut()
+            && came_together
+            && row.base == Some(selected.id)
+            && !row.tip().is_merge()
+        {
+            row.commits.push(commit);
+            row.base = base;
+        } else {
+            let commits = vec![commit];
+            branches.push(Branch { commits, base });
+        }
+    }
+    Ok(branches)
+}
+
 impl Branch {
-    fn at(repo: &Repo, tip: ObjectId, job: &Job, range: &Range) -> Result<Self> {
+    /// A branch that has not landed, with the commits that were pushed before.
+    fn open(repo: &Repo, tip: ObjectId, job: &Job, range: &Range) -> Result<Self> {
         let mut selection = Selection::default();
         if !job.mains.is_empty() {
             selection = repo
@@ -102,21 +89,39 @@ impl Branch {
             selection = repo.graph().select(&own)?;
         }
 
-        let mut commits = vec![repo.objects.commit(tip)?];
-        for selected in selection.commits.iter().filter(|commit| commit.id != tip) {
-            commits.push(repo.objects.commit(selected.id)?);
-        }
-        let base = merge_base(repo, &selection.boundary)?;
-        Ok(Self { commits, base })
+        Ok(Self {
+            commits: read(repo, tip, &selection)?,
+            base: merge_base(repo, &selection.boundary)?,
+        })
     }
 
-    /// The tip, on top of the base and by the branch's first author.
-    fn squashed(&self) -> Commit {
-        let mut commit = self.commits[0].clone();
+    pub fn tip(&self) -> &Commit {
+        &self.commits[0]
+    }
+
+    /// The commits that somebody wrote, oldest first. A merge of the base is none of them.
+    pub fn written(&self) -> Vec<&Commit> {
+        let oldest_first = self.commits.iter().rev();
+        oldest_first.filter(|commit| !commit.is_merge()).collect()
+    }
+
+    /// The net change as one commit: the tip, on top of the base and by the first author.
+    pub fn squashed(&self) -> Commit {
+        let mut commit = self.tip().clone();
         commit.parents = Vec::from_iter(self.base);
-        commit.author = self.commits[self.commits.len() - 1].author.clone();
+        if let Some(first) = self.written().first() {
+            commit.author = first.author.clone();
+        }
         commit
     }
+}
+
+fn read(repo: &Repo, tip: ObjectId, selection: &Selection) -> Result<Vec<Commit>> {
+    let mut commits = vec![repo.objects.commit(tip)?];
+    for selected in selection.commits.iter().filter(|commit| commit.id != tip) {
+        commits.push(repo.objects.commit(selected.id)?);
+    }
+    Ok(commits)
 }
 
 /// A branch that has merged its base several times borders on it at each. The newest of those

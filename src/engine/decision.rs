@@ -1,15 +1,19 @@
 //! Whether a rule runs on a commit, and if not, why. The report, `--why` and `audit` all read this.
 
+use std::borrow::Cow;
+
 use super::pass::Pass;
 use super::plan::PlannedRule;
+use super::{Note, Standing};
 use crate::commit::{Commit, subject};
 use crate::policy::{ConfiguredRule, Level, Matcher};
-use crate::rules::{ChangeSet, ExemptPaths, PathView, Scope};
+use crate::rules::{ChangeSet, ExemptPaths, PathView, Scope, Stage};
 use crate::source::{Fact, IfAvailable, Known};
 
 /// An unchecked rule is the error of the [`Fact`] that holds this.
 pub enum Decision {
-    Run(Level),
+    /// The note says why the level is not the policy's.
+    Run(Level, Option<Note>),
     Skip(SkipCause),
     /// Skipped by the exemption at this position in the policy.
     Exempt(usize),
@@ -46,24 +50,37 @@ pub struct Candidate<'a> {
     pass: &'a Pass<'a>,
     commit: &'a Commit,
     changes: &'a ChangeSet<'a>,
+    /// What `when` and exemptions see.
+    matched: Cow<'a, [Commit]>,
     /// For each exemption, whether all its keys but `paths` match.
-    exemptions: Vec<bool>,
+    exemptions: Vec<Known<bool>>,
 }
 
 impl<'a> Candidate<'a> {
     pub fn new(pass: &'a Pass<'a>, commit: &'a Commit, changes: &'a ChangeSet<'a>) -> Self {
+        let mut matched = Cow::Borrowed(&pass.stands_for[..]);
+        if matched.is_empty() {
+            matched = Cow::Borrowed(std::slice::from_ref(commit));
+        }
+        if let Some(message) = &pass.matched_message {
+            for commit in matched.to_mut() {
+                commit.message = message.clone();
+            }
+        }
+
         let mut candidate = Self {
             pass,
             commit,
             changes,
+            matched,
             exemptions: Vec::new(),
         };
         for exemption in &pass.plan.engine.policy.exemptions {
-            // One that cannot be verified does not apply.
-            let matches = candidate
+            // A whole branch is exempt only if each of its commits is.
+            let objection = candidate
                 .matches(&exemption.matcher)
-                .all(|answer| answer == Ok(true));
-            candidate.exemptions.push(matches);
+                .find(|answer| *answer != Ok(true));
+            candidate.exemptions.push(objection.unwrap_or(Ok(true)));
         }
         candidate
     }
@@ -97,7 +114,11 @@ impl<'a> Candidate<'a> {
             return Err(obstacle.clone().into());
         }
 
-        Ok(Decision::Run(level))
+        if level == Level::Error && self.may_have_had_label(rule) {
+            return Ok(Decision::Run(Level::Warn, Some(Note::LabelUnknown)));
+        }
+
+        Ok(Decision::Run(level, None))
     }
 
     /// The paths that a rule answers for in this commit.
@@ -109,7 +130,7 @@ impl<'a> Candidate<'a> {
                 exempt.push(ExemptPaths {
                     exemption: position,
                     globs,
-                    applies: self.exemptions[position],
+                    applies: self.is_exempt_by(position),
                 });
             }
         }
@@ -119,10 +140,40 @@ impl<'a> Candidate<'a> {
         }
     }
 
+    /// An exemption that cannot be verified does not apply.
+    fn is_exempt_by(&self, position: usize) -> bool {
+        self.exemptions[position] == Ok(true)
+    }
+
+    /// Whether a label may have excused the commit in review. On a main branch nothing shows that
+    /// any more, and what passed in review must not fail there.
+    fn may_have_had_label(&self, rule: &ConfiguredRule) -> bool {
+        let job = self.pass.plan.job;
+        let subject = self.commit.message.subject();
+        let has_number = || subject::without_suffix(subject) != subject;
+        if job.stage != Stage::Land || !(job.standing == Standing::Landed || has_number()) {
+            return false;
+        }
+
+        let mut exemptions = self
+            .pass
+            .plan
+            .engine
+            .policy
+            .exemptions
+            .iter()
+            .zip(&self.exemptions);
+        exemptions.any(|(exemption, answer)| {
+            answer.is_err()
+                && exemption.matcher.asks_for_label()
+                && exemption.covers(&rule.metadata.id)
+        })
+    }
+
     /// The exemption that covers the whole commit. One exempt file does not excuse the others.
     fn exemption_from(&self, rule: &ConfiguredRule) -> Fact<Option<usize>> {
         for (position, exemption) in self.pass.plan.engine.policy.exemptions.iter().enumerate() {
-            if !self.exemptions[position] || !exemption.covers(&rule.metadata.id) {
+            if !self.is_exempt_by(position) || !exemption.covers(&rule.metadata.id) {
                 continue;
             }
             let paths = &exemption.matcher.paths;
@@ -174,12 +225,8 @@ impl<'a> Candidate<'a> {
 
     /// For each commit that the candidate stands for, whether all keys but `paths` match.
     fn matches(&self, matcher: &Matcher) -> impl Iterator<Item = Known<bool>> {
-        let commits = match &self.pass.stands_for[..] {
-            [] => std::slice::from_ref(self.commit),
-            commits => commits,
-        };
         let surroundings = self.pass.plan.job.surroundings();
-        commits
+        self.matched
             .iter()
             .map(move |commit| matcher.matches(commit, &surroundings))
     }

@@ -28,6 +28,8 @@ pub enum Note {
     WaiverWithoutReason,
     /// The change's own policy allows it, but a gate uses the base's.
     AllowedByOwnPolicy,
+    /// It only warns, since a label of its pull request may have excused it.
+    LabelUnknown,
 }
 
 /// What a finding is about.

@@ -9,6 +9,7 @@ mod decision;
 mod detached;
 mod finding;
 mod job;
+mod landing;
 mod pass;
 mod plan;
 mod push;
@@ -19,6 +20,7 @@ mod stored;
 mod tagged;
 mod verdict;
 mod waiver;
+mod whole_change;
 
 pub use audit::{Audit, Blob, Period, RuleRate, Unused};
 pub use decision::{Outcome, SkipCause};

@@ -6,7 +6,7 @@ use super::plan::{Input, Plan, PlannedRule};
 use super::verdict::{RuleRun, Verdict};
 use super::waiver::Waivers;
 use super::{Report, SubjectKind, Trace};
-use crate::commit::Commit;
+use crate::commit::{Commit, Message};
 use crate::error::Result;
 use crate::rules::{ChangeSet, Check, Context, Findings, PushFacts, Setting};
 use crate::source::{Fact, Facts};
@@ -20,6 +20,8 @@ pub struct Pass<'a> {
     pub setting: Setting,
     /// The commits that `when` and exemptions see, if not the checked one itself.
     pub stands_for: Vec<Commit>,
+    /// The message that they see, if not each commit's own.
+    pub matched_message: Option<Message>,
     pub waivers: Waivers,
     pub finds_largest_blobs: bool,
 }
@@ -39,6 +41,7 @@ impl<'a> Pass<'a> {
             subject_kind,
             setting: plan.setting(),
             stands_for: Vec::new(),
+            matched_message: None,
             waivers: Waivers::own(),
             finds_largest_blobs: false,
         }
@@ -114,7 +117,7 @@ impl<'a> Pass<'a> {
             push,
         };
         for run in &mut runs {
-            if matches!(run.decision, Some(Decision::Run(_))) {
+            if matches!(run.decision, Some(Decision::Run(..))) {
                 let result = inputs.check_whole(run);
                 run.note(result);
             }

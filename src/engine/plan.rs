@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Engine, Job, SkipCause};
 use crate::commit::ObjectId;
-use crate::policy::{ConfiguredRule, Level};
+use crate::policy::{ConfiguredRule, Level, Over, SquashMessage};
 use crate::rules::{Scope, Setting, Stage};
 use crate::source::Unavailable;
 
@@ -54,10 +54,17 @@ impl<'a> Plan<'a> {
         Self { engine, job, rules }
     }
 
+    pub fn will_be_squashed(&self) -> bool {
+        will_be_squashed(self.engine, self.job)
+    }
+
     /// The circumstances of the job's own commits.
     pub fn setting(&self) -> Setting {
         let mut setting = Setting::at(self.job.stage);
         setting.is_squash = self.engine.policy.squash_merges && self.job.stage == Stage::Land;
+        let lands_description =
+            self.engine.policy.squash_message == Some(SquashMessage::Description);
+        setting.is_description = setting.is_squash && lands_description;
         setting.source_branch = self.job.source_branch();
         setting
     }
@@ -86,26 +93,33 @@ fn level(engine: &Engine, job: &Job, rule: &ConfiguredRule) -> Result<Level, Ski
     Ok(level)
 }
 
+fn will_be_squashed(engine: &Engine, job: &Job) -> bool {
+    engine.policy.squash_merges && matches!(job.stage, Stage::Push | Stage::Review)
+}
+
 fn input(engine: &Engine, job: &Job, rule: &ConfiguredRule) -> Input {
-    // Without targets the commits belong to no branch: a pending one, say, or Gitiles JSON.
-    if job.targets.is_err() {
-        return Input::EachCommit;
+    let has_title = job.pull.as_ref().is_some_and(|pull| pull.title.is_ok());
+    match rule.kind.scope {
+        Scope::Push if job.targets.is_ok() => Input::Push,
+        Scope::NetChange if reads_net_change(engine, job, rule) => Input::NetChange,
+        scope if scope.is_form() && has_title && will_be_squashed(engine, job) => {
+            Input::SquashMessage
+        }
+        _ => Input::EachCommit,
+    }
+}
+
+fn reads_net_change(engine: &Engine, job: &Job, rule: &ConfiguredRule) -> bool {
+    // A pending commit and Gitiles JSON belong to no branch.
+    if job.range.tips.is_empty() {
+        return false;
     }
 
-    let scope = rule.kind.scope;
-    let will_be_squashed =
-        engine.policy.squash_merges && matches!(job.stage, Stage::Push | Stage::Review);
-    if scope == Scope::Push {
-        Input::Push
-    } else if will_be_squashed && scope == Scope::NetChange {
-        Input::NetChange
-    } else if will_be_squashed
-        && scope.is_form()
-        && job.pull.as_ref().is_some_and(|pull| pull.title.is_ok())
-    {
-        Input::SquashMessage
-    } else {
-        Input::EachCommit
+    match rule.over {
+        Some(Over::Commit) => false,
+        // A squash commit that has landed is its branch's net change.
+        Some(Over::Branch) => !(engine.policy.squash_merges && job.stage == Stage::Land),
+        None => will_be_squashed(engine, job),
     }
 }
 

@@ -6,6 +6,7 @@ use super::pass::Pass;
 use super::plan::Plan;
 use super::scan::{Scan, Visited};
 use super::verdict::Verdict;
+use super::whole_change::{self, WholeChange};
 use super::{Engine, Job, Report, Standing, SubjectKind, branch, push, since, tagged};
 use crate::commit::Commit;
 use crate::error::Result;
@@ -72,12 +73,19 @@ impl Engine<'_> {
 
 /// Shows each input of the job to its rules. What concerns the whole comes first in the report.
 fn check_job(repo: &Repo, plan: &Plan, range: &Range, report: &mut Report) -> Result<Selection> {
-    let pass = Pass::over_commits(plan, SubjectKind::Commit);
+    let mut pass = Pass::over_commits(plan, SubjectKind::Commit);
+    let whole_changes = whole_changes(repo, plan, range)?;
+    for change in &whole_changes {
+        change.prepare(&mut pass);
+    }
     let Visited { selection, results } = scan_commits(repo, &pass, range)?;
 
     push::check(repo, plan, range, &selection, report)?;
     tagged::check(repo, plan, report)?;
-    branch::check(repo, plan, range, &selection, report)?;
+    let reader = Reader::new(&repo.objects);
+    for change in &whole_changes {
+        change.check(&reader, report)?;
+    }
     for (commit, mut verdict) in results {
         if !commit.first_parent {
             verdict.mark_merged_in(&pass);
@@ -85,10 +93,26 @@ fn check_job(repo: &Repo, plan: &Plan, range: &Range, report: &mut Report) -> Re
         verdict.record(&pass, report);
     }
 
+    for change in &whole_changes {
+        change.check_result(&reader, report)?;
+    }
+
     if pass.explains() {
         since::explain_hidden(repo, plan, &selection, report)?;
     }
     Ok(selection)
+}
+
+fn whole_changes<'a>(repo: &Repo, plan: &'a Plan, range: &Range) -> Result<Vec<WholeChange<'a>>> {
+    if !whole_change::is_needed(plan) {
+        return Ok(Vec::new());
+    }
+
+    let checked = repo.graph().select(range)?;
+    let branches = branch::all(repo, plan.job, range, &checked)?.into_iter();
+    Ok(branches
+        .map(|branch| WholeChange::new(plan, branch))
+        .collect())
 }
 
 fn scan_commits(repo: &Repo, pass: &Pass, range: &Range) -> Result<Visited<Verdict>> {

@@ -222,10 +222,12 @@ impl RuleResult {
     fn new(position: usize, run: RuleRun, subject: &Arc<Subject>) -> Self {
         let outcome = run.outcome();
         let mut findings = Vec::with_capacity(run.findings.violations.len());
-        if let Some(Decision::Run(level)) = run.decision {
+        if let Some(Decision::Run(level, note)) = run.decision {
             for violation in run.findings.violations {
                 let rule = run.planned.rule.metadata.clone();
-                findings.push(Finding::new(rule, level, subject.clone(), violation));
+                let mut finding = Finding::new(rule, level, subject.clone(), violation);
+                finding.note = note;
+                findings.push(finding);
             }
         }
         Self {

@@ -130,6 +130,7 @@ fn sentence_for(note: Note) -> &'static str {
             "the waiver does not count: the policy does not make this rule `waivable`"
         }
         Note::WaiverWithoutReason => "the waiver does not count: it gives no reason",
+        Note::LabelUnknown => "this only warns, since a label may have excused it in review",
         Note::AllowedByOwnPolicy => {
             "land the policy change first: this change's own policy allows it, but a gate uses the base's"
         }
