@@ -99,6 +99,38 @@ impl Tally {
     }
 }
 
+impl Audit {
+    /// The audit of two policies over one history. `report` holds the findings of both.
+    pub(super) fn merged_with(mut self, other: Self, report: &Report) -> Self {
+        for rate in other.rules {
+            match self
+                .rules
+                .iter_mut()
+                .find(|own| own.rule.id == rate.rule.id)
+            {
+                Some(own) => {
+                    own.level = own.level.max(rate.level);
+                    own.applied = own.applied.max(rate.applied);
+                }
+                None => self.rules.push(rate),
+            }
+        }
+
+        // One policy's `since` may hide commits that the other checks.
+        let commits =
+            |periods: &[Period]| periods.iter().map(|period| period.commits).sum::<usize>();
+        if commits(&other.periods) > commits(&self.periods) {
+            self.periods = other.periods;
+            self.largest = other.largest;
+        }
+
+        self.unused.extend(other.unused);
+        self.blocked = blocked_commits(report);
+        count_findings(report, &self.periods, &mut self.rules);
+        self
+    }
+}
+
 impl RuleRate {
     /// How many commits it reported.
     pub fn commits(&self) -> usize {
@@ -152,12 +184,11 @@ impl Engine<'_> {
         let mut rules = Vec::new();
         for rule in self.rules() {
             if let Some(level) = rule.level(job.stage) {
-                rules.push(empty_rate(rule, level, tally.of(rule), periods.len()));
+                rules.push(empty_rate(rule, level, tally.of(rule)));
             }
         }
-        count_findings(&report, &periods, &mut rules);
         let unused = self.unused(&report, &rules, &tally);
-        rules.sort_by_key(|rate| Reverse(rate.commits()));
+        count_findings(&report, &periods, &mut rules);
 
         report.audit = Some(Audit {
             periods,
@@ -225,7 +256,7 @@ fn periods(times: &mut [i64]) -> Vec<Period> {
     periods
 }
 
-fn empty_rate(rule: &ConfiguredRule, level: Level, tally: &RuleTally, periods: usize) -> RuleRate {
+fn empty_rate(rule: &ConfiguredRule, level: Level, tally: &RuleTally) -> RuleRate {
     RuleRate {
         rule: rule.metadata.clone(),
         level,
@@ -234,14 +265,17 @@ fn empty_rate(rule: &ConfiguredRule, level: Level, tally: &RuleTally, periods: u
         waived: 0,
         applied: tally.applied,
         exempted: tally.exempted,
-        hits: vec![0; periods],
+        hits: Vec::new(),
     }
 }
 
 fn count_findings(report: &Report, periods: &[Period], rates: &mut [RuleRate]) {
     let mut positions = FxHashMap::default();
-    for (position, rate) in rates.iter().enumerate() {
+    for (position, rate) in rates.iter_mut().enumerate() {
         positions.insert(rate.rule.id.clone(), position);
+        rate.findings.clear();
+        rate.waived = 0;
+        rate.hits = vec![0; periods.len()];
     }
 
     let mut counted = FxHashSet::default();
@@ -257,6 +291,7 @@ fn count_findings(report: &Report, periods: &[Period], rates: &mut [RuleRate]) {
     for finding in &report.waived {
         rates[positions[&finding.rule.id]].waived += 1;
     }
+    rates.sort_by_key(|rate| Reverse(rate.commits()));
 }
 
 fn blocked_commits(report: &Report) -> usize {

@@ -190,12 +190,22 @@ impl Report {
             own.subjects.extend(entry.subjects);
             own.reasons.extend(entry.reasons);
         }
+        for note in other.notes {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+        self.stages.extend(other.stages);
         self.commits = self.commits.max(other.commits);
         self.findings.extend(other.findings);
         self.waived.extend(other.waived);
         self.omitted.extend(other.omitted);
         self.explanations.extend(other.explanations);
         self.drop_repeats();
+
+        if let (Some(own), Some(other)) = (self.audit.take(), other.audit) {
+            self.audit = Some(own.merged_with(other, self));
+        }
     }
 
     /// A commit that two refs bring is reported once, at the higher level.
