@@ -2,6 +2,7 @@
 
 mod delta;
 mod diff;
+mod draft;
 mod fetch;
 mod graph;
 mod loose;

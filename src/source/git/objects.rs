@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use gix::objs::{Exists, Find, FindHeader, Kind};
 use gix::odb;
 
+use super::draft::Drafts;
 use super::packs::Packs;
 use super::parse;
 use super::process::Git;
@@ -31,6 +32,7 @@ pub struct Database {
     loose: Vec<odb::loose::Store>,
     shallow_file: PathBuf,
     commit_graph: Arc<OnceLock<Option<gix::commitgraph::Graph>>>,
+    pub(super) drafts: Arc<Drafts>,
     pub(super) git: Git,
     pub(super) hash: gix::hash::Kind,
     pub(super) work_tree: Option<PathBuf>,
@@ -88,6 +90,7 @@ impl Database {
             stores,
             shallow_file: repo.common_dir().join("shallow"),
             commit_graph: Arc::default(),
+            drafts: Arc::default(),
             git: Git {
                 dir: repo.git_dir().to_owned(),
                 trusted: repo.git_dir_trust() == gix::sec::Trust::Full,
@@ -147,6 +150,7 @@ impl Objects {
         } = &self.database;
         id.kind() == *hash
             && (packs.has(id)
+                || self.database.drafts.find(id).is_some()
                 || loose.iter().any(|store| store.contains(&id))
                 || self.handles().iter().any(|handle| handle.exists(&id)))
     }
@@ -157,6 +161,9 @@ impl Objects {
         } = &self.database;
         if id.kind() != *hash {
             return Ok(None);
+        }
+        if let Some(draft) = self.database.drafts.find(id) {
+            return Ok(Some(draft));
         }
         let inflate = &mut self.inflate.borrow_mut();
         let packed = packs.find(id, expected, inflate);
@@ -220,6 +227,10 @@ impl Objects {
         } = &self.database;
         if id.kind() != *hash {
             return Ok(None);
+        }
+        if let Some((kind, bytes)) = self.database.drafts.find(id) {
+            let size = bytes.len() as u64;
+            return Ok(Some(gix::objs::Header { kind, size }));
         }
         let loose = || {
             loose
