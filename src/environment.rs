@@ -3,13 +3,19 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 
 /// Where a run takes place. It is cheap to clone.
+///
+/// One thing still follows the process's own variables: where gix looks for the user's and the
+/// system's git configuration.
 #[derive(Debug, Clone)]
 pub struct Environment {
     folder: PathBuf,
     variables: Arc<BTreeMap<OsString, OsString>>,
+    /// Whether a child process gets these variables without being handed them.
+    is_inherited: bool,
 }
 
 impl Environment {
@@ -21,6 +27,16 @@ impl Environment {
         Self {
             folder: folder.into(),
             variables: Arc::new(variables.into_iter().collect()),
+            is_inherited: false,
+        }
+    }
+
+    /// The variables of this process, for a program's `main`. Children then start the fast way,
+    /// which the standard library gives up once it has to replace `PATH`.
+    pub fn of_process(folder: impl Into<PathBuf>) -> Self {
+        Self {
+            is_inherited: true,
+            ..Self::new(folder, std::env::vars_os())
         }
     }
 
@@ -28,8 +44,12 @@ impl Environment {
         &self.folder
     }
 
-    /// Where a path that the user gave leads.
+    /// Where a path that the user gave leads. `-`, for standard input, stays as it is.
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = path.as_ref();
+        if path == Path::new("-") || self.is_in_process_folder() {
+            return path.to_owned();
+        }
         self.folder.join(path)
     }
 
@@ -45,5 +65,30 @@ impl Environment {
             return None;
         }
         Some(value.to_string_lossy().into_owned())
+    }
+
+    /// The path that a variable names, unless it is unset or empty.
+    pub fn variable_path(&self, name: &str) -> Option<PathBuf> {
+        let value = self.variable_os(name)?;
+        if value.is_empty() {
+            return None;
+        }
+        Some(self.path(value))
+    }
+
+    /// A program that will start in this folder, with these variables.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        if !self.is_in_process_folder() {
+            command.current_dir(&self.folder);
+        }
+        if !self.is_inherited {
+            command.env_clear().envs(self.variables.iter());
+        }
+        command
+    }
+
+    fn is_in_process_folder(&self) -> bool {
+        self.folder == Path::new(".")
     }
 }

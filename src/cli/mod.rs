@@ -94,7 +94,7 @@ enum Outcome {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let session = Session {
-        environment: Environment::new(".", std::env::vars_os()),
+        environment: Environment::of_process("."),
         terminal: Terminal::new(cli.color),
         jobs: cli.jobs,
     };
