@@ -16,3 +16,4 @@ mod reports;
 mod repositories;
 mod rules;
 mod sandbox;
+mod writing;
