@@ -1,5 +1,8 @@
 //! Every kind of repository that git makes, and damaged ones.
 
+use git_hygiene::environment::Environment;
+use git_hygiene::source::git::Repo;
+
 use crate::sandbox::Sandbox;
 
 const WORK: &str = "commit One one; elf a.out; commit Two; commit Three three";
@@ -197,4 +200,45 @@ fn another_users_repository_is_read_but_starts_no_program() {
     let run = sandbox.run("git-hygiene check base..HEAD --format json");
     assert_eq!(run.findings(), ["file-size large", FOUND[0]]);
     assert_eq!(run.column("unchecked", "rule"), ["command"]);
+}
+
+#[test]
+fn no_damaged_bit_of_a_loose_object_changes_what_is_checked() {
+    let sandbox = Sandbox::repo("");
+    let id = sandbox.ok("seq 30 >file; commit Count; git rev-parse HEAD:file");
+    let file = format!(".git/objects/{}/{}", &id[..2], &id[2..]);
+    sandbox.ok(&format!("chmod u+w {file}"));
+    let sound = std::fs::read(sandbox.path(&file)).unwrap();
+    let content = sandbox.read("file");
+    let environment = Environment::new(sandbox.path(""), []);
+    let repo = Repo::open(&environment).unwrap();
+    let read = || repo.objects.small_blob(id.parse().unwrap(), "file", 1000);
+
+    for bit in 0..sound.len() * 8 {
+        let mut damaged = sound.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        sandbox.write(&file, damaged);
+
+        // Deflate ignores a few bits of padding.
+        match read() {
+            Ok(bytes) => assert_eq!(*bytes, content.as_bytes(), "bit {bit}"),
+            Err(error) => assert!(error.to_string().contains("is corrupt"), "{error}"),
+        }
+    }
+
+    for damaged in [&sound[..sound.len() - 1], &[&sound[..], b"x"].concat()] {
+        sandbox.write(&file, damaged);
+        sandbox.run("git-hygiene check HEAD").exits(2).says(&id);
+    }
+}
+
+#[test]
+fn a_servers_path_may_hold_a_colon() {
+    let sandbox = with_work();
+    sandbox.ok("git init -q --bare ~/team:app.git; git-hygiene -C ~/team:app.git install");
+    sandbox.ok("git push -q ~/team:app.git base:refs/heads/main");
+    sandbox
+        .run("git push ~/team:app.git main")
+        .exits(1)
+        .says("error[binary-files]");
 }

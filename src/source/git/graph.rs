@@ -108,7 +108,10 @@ impl<'a> Graph<'a> {
                 (time, None)
             }
             None => match objects.find(id, Kind::Commit)? {
-                Some((Kind::Commit, raw)) => (parse::links(id, &raw, &mut link)?, Some(raw)),
+                Some(object) if object.kind == Kind::Commit => (
+                    parse::links(id, &object.bytes, &mut link)?,
+                    Some(object.bytes),
+                ),
                 _ => {
                     self[index].state = State::Missing;
                     return Ok(None);

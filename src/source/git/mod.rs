@@ -1,12 +1,15 @@
 //! A git repository, read with gix. The `git` program is asked only for what gix cannot do.
 
+mod database;
 mod delta;
 mod diff;
+mod discover;
 mod draft;
 mod fetch;
 mod graph;
 mod loose;
 mod objects;
+mod pack_cache;
 mod packs;
 pub mod parse;
 mod pending;
@@ -20,14 +23,16 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
+pub use database::Database;
+pub use discover::nearest_work_tree;
 pub use fetch::Depth;
 pub use graph::Graph;
-pub use objects::{Database, Objects};
+pub use objects::Objects;
 pub use reader::{Reader, View};
 pub use walk::{Range, Selected, Selection};
 
 use crate::environment::Environment;
-use crate::error::{Doing, Error, Result};
+use crate::error::{Error, Result};
 
 pub struct Repo {
     inner: gix::Repository,
@@ -45,29 +50,11 @@ impl Repo {
         })
     }
 
+    /// `None` if the folder is in no repository.
     pub fn discover(environment: &Environment) -> Result<Option<Self>> {
-        if environment.variable_os("GIT_DIR").is_none() && nearest_repository(environment).is_none()
-        {
+        let Some(inner) = discover::open(environment)? else {
             return Ok(None);
-        }
-        // gix does not read `git -c`, which reaches hooks in this variable.
-        let settings = environment
-            .variable("GIT_CONFIG_PARAMETERS")
-            .and_then(|words| shlex::split(&words))
-            .unwrap_or_default();
-        // A push sends the original commit, whatever replaces it here.
-        let settings = settings
-            .iter()
-            .map(String::as_str)
-            .chain(["core.useReplaceRefs=false"]);
-        let options = |options: gix::open::Options, _| options.cli_overrides(settings);
-        let shared = gix::ThreadSafeRepository::discover_with_environment_overrides_opts(
-            environment.folder(),
-            upwards(),
-            options,
-        );
-        let mut inner = shared.doing("open the repository")?.to_thread_local();
-        inner.objects.ignore_replacements = true;
+        };
         let database = Database::open(&inner, environment)?;
         Ok(Some(Self {
             objects: database.objects(),
@@ -82,7 +69,7 @@ impl Repo {
     }
 
     pub fn work_tree(&self) -> Option<&Path> {
-        self.inner.workdir()
+        self.database.work_tree.as_deref()
     }
 
     pub fn git_dir(&self) -> &Path {
@@ -144,25 +131,4 @@ impl Repo {
             Some(scope.to_owned()),
         ))
     }
-}
-
-fn upwards() -> gix::discover::upwards::Options<'static> {
-    gix::discover::upwards::Options {
-        match_ceiling_dir_or_error: false,
-        ..Default::default()
-    }
-}
-
-fn nearest_repository(environment: &Environment) -> Option<gix::discover::repository::Path> {
-    gix::discover::upwards_opts(environment.folder(), upwards().apply_environment())
-        .ok()
-        .map(|(path, _)| path)
-}
-
-/// The root of the work tree around the current folder, found without the cost of opening its repository.
-pub fn nearest_work_tree(environment: &Environment) -> Option<PathBuf> {
-    nearest_repository(environment)
-        .filter(|_| environment.variable_os("GIT_DIR").is_none())?
-        .into_repository_and_work_tree_directories()
-        .1
 }

@@ -1,194 +1,201 @@
-//! Reads packed objects with one cache for all threads. gix caches only the object that was asked for, so a walk
-//! through history would inflate each chain's base and apply its deltas again and again.
+//! Reads packed objects.
+//!
+//! Every answer of `None` leaves the question to gix, which follows a repack and explains what is
+//! corrupt, missing or too large.
 
 use std::cmp::Reverse;
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use clru::{CLruCache, CLruCacheConfig, WeightScale};
-use gix::objs::Kind;
+use gix::objs::{Header, Kind};
 use gix::odb::pack::data::decode::header::ResolvedBase;
-use gix::odb::pack::data::entry::Header;
-use gix::odb::pack::{Bundle, data};
+use gix::odb::pack::data::entry::Header as EntryKind;
+use gix::odb::pack::{data, index};
 use gix::zlib::Inflate;
-use rustc_hash::FxBuildHasher;
 
 use super::delta;
+use super::objects::Object;
+use super::pack_cache::{Location, PackCache};
 use crate::commit::ObjectId;
 use crate::limits;
-use crate::source::Bytes;
 
 /// Fresh memory is slow to touch, and only blobs gain from much of it.
-const BLOB_BYTES: usize = 112 << 20;
-const OTHER_BYTES: usize = 24 << 20;
-const SHARDS: usize = 8;
-/// Each miss tries them all, so the small ones beyond these are left to gix, which can use a multi-pack index.
-const MOST_PACKS: usize = 32;
+const BLOB_CACHE_BYTES: usize = 112 << 20;
+const OTHER_CACHE_BYTES: usize = 24 << 20;
 /// Git's own limit, which also ends a cycle in a corrupt pack.
 const LONGEST_CHAIN: usize = 4095;
 
-type Object = (Kind, Bytes);
-/// A pack's position, and an offset in it.
-type Key = (usize, u64);
-
-type Cache = [Mutex<CLruCache<Key, Object, FxBuildHasher, ByBytes>>; SHARDS];
-
-struct ByBytes;
-
-impl WeightScale<Key, Object> for ByBytes {
-    fn weight(&self, _: &Key, (_, bytes): &Object) -> usize {
-        bytes.capacity() + 160
-    }
+/// The packs that were there when the repository was opened, the largest first.
+pub struct Packs {
+    packs: Vec<Pack>,
+    blobs: PackCache,
+    others: PackCache,
 }
 
-/// Every answer of `None` leaves the question to gix, which also explains what is corrupt, missing or too large.
-pub struct Packs {
-    packs: Vec<(PathBuf, OnceLock<Option<Bundle>>)>,
+/// Each of its two files is opened when it is first needed.
+struct Pack {
+    index_path: PathBuf,
     hash: gix::hash::Kind,
-    blobs: Cache,
-    others: Cache,
+    index: OnceLock<Option<index::File>>,
+    data: OnceLock<Option<data::File>>,
+}
+
+/// An entry that has to be applied to its base.
+struct Delta {
+    location: Location,
+    entry: data::Entry,
 }
 
 impl Packs {
     pub fn new(object_folders: &[PathBuf], hash: gix::hash::Kind) -> Self {
-        let files = object_folders
-            .iter()
-            .filter_map(|folder| folder.join("pack").read_dir().ok())
-            .flatten()
-            .flatten();
-        let mut indexes: Vec<_> = files
-            .map(|file| file.path())
-            .filter(|path| path.extension() == Some("idx".as_ref()))
-            .collect();
-        indexes.sort_by_cached_key(|path| {
-            Reverse(path.metadata().map_or(0, |metadata| metadata.len()))
-        });
-        Self {
-            packs: indexes
-                .into_iter()
-                .take(MOST_PACKS)
-                .map(|path| (path, OnceLock::new()))
-                .collect(),
-            hash,
-            blobs: cache(BLOB_BYTES),
-            others: cache(OTHER_BYTES),
+        let mut packs = Vec::new();
+        for index_path in object_folders.iter().flat_map(|folder| indexes_in(folder)) {
+            packs.push(Pack {
+                index_path,
+                hash,
+                index: OnceLock::new(),
+                data: OnceLock::new(),
+            });
         }
-    }
+        packs.sort_by_cached_key(|pack| Reverse(pack.index_bytes()));
 
-    fn locate(&self, id: ObjectId) -> Option<(usize, &Bundle, u64)> {
-        self.packs
-            .iter()
-            .enumerate()
-            .find_map(|(position, (path, bundle))| {
-                let bundle = bundle
-                    .get_or_init(|| Bundle::at(path, self.hash).ok())
-                    .as_ref()?;
-                Some((position, bundle, offset_of(bundle, id)?))
-            })
+        Self {
+            packs,
+            blobs: PackCache::new(BLOB_CACHE_BYTES),
+            others: PackCache::new(OTHER_CACHE_BYTES),
+        }
     }
 
     pub fn has(&self, id: ObjectId) -> bool {
         self.locate(id).is_some()
     }
 
-    pub fn header(&self, id: ObjectId, inflate: &mut Inflate) -> Option<gix::objs::Header> {
-        let (_, bundle, offset) = self.locate(id)?;
-        let base = |id: &gix::oid| {
-            Ok(offset_of(bundle, id.into())
-                .and_then(|offset| bundle.pack.entry(offset).ok())
-                .map(ResolvedBase::InPack))
+    pub fn header(&self, id: ObjectId, inflate: &mut Inflate) -> Option<Header> {
+        let location = self.locate(id)?;
+        let pack = &self.packs[location.pack];
+        let find_base = |base: &gix::oid| {
+            let entry = pack.offset_of(base).and_then(|offset| pack.entry(offset));
+            Ok(entry.map(ResolvedBase::InPack))
         };
-        let header = bundle
-            .pack
-            .decode_header(bundle.pack.entry(offset).ok()?, inflate, &base)
+
+        let entry = pack.entry(location.offset)?;
+        let decoded = pack
+            .data()?
+            .decode_header(entry, inflate, &find_base)
             .ok()?;
-        Some(gix::objs::Header {
-            kind: header.kind,
-            size: header.object_size,
+        Some(Header {
+            kind: decoded.kind,
+            size: decoded.object_size,
         })
     }
 
     /// `expected` only chooses the cache.
     pub fn find(&self, id: ObjectId, expected: Kind, inflate: &mut Inflate) -> Option<Object> {
-        let cache = if expected == Kind::Blob {
-            &self.blobs
-        } else {
-            &self.others
+        let cache = match expected {
+            Kind::Blob => &self.blobs,
+            _ => &self.others,
         };
-        let (position, bundle, mut offset) = self.locate(id)?;
-        let shard = |offset: u64| {
-            cache[(offset.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % SHARDS]
-                .lock()
-                .ok()
-        };
-        let keep = |offset, object: &Object| {
-            drop(
-                shard(offset)
-                    .map(|mut cache| cache.put_with_weight((position, offset), object.clone())),
-            )
-        };
-        let mut inflated = |entry: &data::Entry| {
-            let mut bytes = vec![
-                0;
-                usize::try_from(entry.decompressed_size)
-                    .ok()
-                    .filter(|&size| size <= limits::SCAN_BYTES)?
-            ];
-            bundle
-                .pack
-                .decompress_entry(entry, inflate, &mut bytes)
-                .ok()
-                .map(|_| bytes)
-        };
+        let location = self.locate(id)?;
+        let pack = &self.packs[location.pack];
+
         let mut chain = Vec::new();
-        let mut object = loop {
-            if let Some(object) = shard(offset)?.get(&(position, offset)) {
-                break object.clone();
-            }
-            let entry = bundle
-                .pack
-                .entry(offset)
-                .ok()
-                .filter(|_| chain.len() <= LONGEST_CHAIN)?;
-            let base = match entry.header {
-                Header::OfsDelta { base_distance } => {
-                    entry.checked_base_pack_offset(base_distance)?
-                }
-                Header::RefDelta { base_id } => offset_of(bundle, base_id)?,
-                whole => {
-                    let object = (whole.as_kind()?, Arc::new(inflated(&entry)?));
-                    // Few commits are the base of another.
-                    if object.0 != Kind::Commit || !chain.is_empty() {
-                        keep(offset, &object);
-                    }
-                    break object;
-                }
-            };
-            chain.push((std::mem::replace(&mut offset, base), entry));
-        };
-        for (offset, entry) in chain.into_iter().rev() {
-            object.1 = Arc::new(delta::apply(
-                &object.1,
-                &inflated(&entry)?,
-                limits::SCAN_BYTES,
-            )?);
-            keep(offset, &object);
+        let mut object = pack.find_base(location, cache, &mut chain, inflate)?;
+        for Delta { location, entry } in chain.iter().rev() {
+            let instructions = pack.inflate(entry, inflate)?;
+            object.bytes = delta::apply(&object.bytes, &instructions, limits::SCAN_BYTES)?.into();
+            cache.put(*location, &object);
         }
         Some(object)
     }
+
+    fn locate(&self, id: ObjectId) -> Option<Location> {
+        for (position, pack) in self.packs.iter().enumerate() {
+            if let Some(offset) = pack.offset_of(&id) {
+                return Some(Location {
+                    pack: position,
+                    offset,
+                });
+            }
+        }
+        None
+    }
 }
 
-fn cache(bytes: usize) -> Cache {
-    let config = || CLruCacheConfig::new(NonZeroUsize::MIN.saturating_add(bytes / SHARDS));
-    std::array::from_fn(|_| {
-        CLruCache::with_config(config().with_hasher(FxBuildHasher).with_scale(ByBytes)).into()
-    })
+fn indexes_in(object_folder: &Path) -> Vec<PathBuf> {
+    let Ok(files) = object_folder.join("pack").read_dir() else {
+        return Vec::new();
+    };
+    let mut paths: Vec<_> = files.flatten().map(|file| file.path()).collect();
+    paths.retain(|path| path.extension() == Some("idx".as_ref()));
+    paths
 }
 
-fn offset_of(bundle: &Bundle, id: ObjectId) -> Option<u64> {
-    bundle
-        .index
-        .lookup(id)
-        .map(|index| bundle.index.pack_offset_at_index(index))
+impl Pack {
+    fn index_bytes(&self) -> u64 {
+        self.index_path.metadata().map_or(0, |file| file.len())
+    }
+
+    fn data(&self) -> Option<&data::File> {
+        let open = || data::File::at(self.index_path.with_extension("pack"), self.hash).ok();
+        self.data.get_or_init(open).as_ref()
+    }
+
+    fn offset_of(&self, id: &gix::oid) -> Option<u64> {
+        let open = || index::File::at(&self.index_path, self.hash).ok();
+        let index = self.index.get_or_init(open).as_ref()?;
+        let offset = index.pack_offset_at_index(index.lookup(id)?);
+        // An index can outlive its pack.
+        self.data().and(Some(offset))
+    }
+
+    fn entry(&self, offset: u64) -> Option<data::Entry> {
+        self.data()?.entry(offset).ok()
+    }
+
+    fn inflate(&self, entry: &data::Entry, inflate: &mut Inflate) -> Option<Vec<u8>> {
+        if entry.decompressed_size > limits::SCAN_BYTES as u64 {
+            return None;
+        }
+        let mut bytes = vec![0; entry.decompressed_size as usize];
+        let data = self.data()?;
+        data.decompress_entry(entry, inflate, &mut bytes).ok()?;
+        Some(bytes)
+    }
+
+    /// Follows deltas down to an object that is cached or stored whole, and adds them to `chain`.
+    fn find_base(
+        &self,
+        mut location: Location,
+        cache: &PackCache,
+        chain: &mut Vec<Delta>,
+        inflate: &mut Inflate,
+    ) -> Option<Object> {
+        while chain.len() <= LONGEST_CHAIN {
+            if let Some(object) = cache.get(location) {
+                return Some(object);
+            }
+
+            let entry = self.entry(location.offset)?;
+            let base_offset = match entry.header {
+                EntryKind::OfsDelta { base_distance } => {
+                    entry.checked_base_pack_offset(base_distance)?
+                }
+                EntryKind::RefDelta { base_id } => self.offset_of(&base_id)?,
+                whole => {
+                    let object = Object {
+                        kind: whole.as_kind()?,
+                        bytes: self.inflate(&entry, inflate)?.into(),
+                    };
+                    // Few commits are the base of another.
+                    if object.kind != Kind::Commit || !chain.is_empty() {
+                        cache.put(location, &object);
+                    }
+                    return Some(object);
+                }
+            };
+            chain.push(Delta { location, entry });
+            location.offset = base_offset;
+        }
+        None
+    }
 }
