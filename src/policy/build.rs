@@ -9,7 +9,7 @@ use super::documents::Documents;
 use super::reader::{Item, Reader};
 use super::{ConfiguredRule, Exemption, Level, Matcher, Policy, RuleMetadata};
 use crate::error::{Error, ErrorKind, Result};
-use crate::rules::options::{List, Pattern};
+use crate::rules::options::List;
 use crate::rules::{Filter, Kind, Scope, Stage};
 
 const TOP_KEYS: [&str; 8] = [
@@ -34,7 +34,6 @@ struct Merged<'d> {
 }
 
 pub fn policy(name: &str, documents: Documents) -> Result<Policy> {
-    Pattern::start_policy();
     let mut reader = Reader {
         problems: documents.problems,
     };
@@ -59,6 +58,7 @@ pub fn policy(name: &str, documents: Documents) -> Result<Policy> {
         .iter()
         .flat_map(|document| reader.document(document))
         .collect();
+    super::regex_budget::check(&items)?;
     // Without one of its files, a policy's other rules may lack their kind, which is no mistake of theirs.
     let is_whole = reader.problems.is_empty();
     let (mut merged, mut positions, mut exempts) =

@@ -6,6 +6,7 @@ mod matcher;
 pub mod presets;
 mod print;
 mod reader;
+mod regex_budget;
 pub mod schema;
 mod store;
 

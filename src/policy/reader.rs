@@ -272,7 +272,8 @@ impl Reader {
         }
         let message = message
             .replace("expected usize", "expected a whole number")
-            .replace("sequence", "list")
+            .replace("type: sequence", "type: list")
+            .replace("expected a sequence", "expected a list")
             .replace("a map", "a table");
         let bare = item
             .value

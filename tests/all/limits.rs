@@ -102,3 +102,22 @@ fn a_blob_too_large_to_scan_is_judged_by_its_start_and_size() {
         assert_eq!(run.column("unchecked", "rule"), ["file-content"]);
     }
 }
+
+fn rules_that_forbid(count: usize, pattern: &str) -> String {
+    let mut policy = String::new();
+    for number in 0..count {
+        policy += &format!("[rules.r{number}]\nkind = 'file-content'\n");
+        policy += &format!("forbid = '{pattern}{number}'\n");
+    }
+    policy
+}
+
+#[test]
+fn too_many_large_regexes_are_refused_once() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("large.toml", rules_that_forbid(2000, r"\w{100}x"));
+
+    let run = sandbox.run(&format!("{CAP} git-hygiene policy --policy large.toml"));
+    let stderr = run.exits(2).stderr;
+    assert_eq!(stderr.matches("limit of 512 MiB").count(), 1, "{stderr}");
+}

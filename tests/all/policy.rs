@@ -169,3 +169,11 @@ fn each_preset_prints_as_a_policy_that_means_the_same() {
         );
     }
 }
+
+#[test]
+fn a_regexs_mistake_is_told_in_the_librarys_words() {
+    Sandbox::repo("[rules.message-pattern]\nforbid = '\\q'")
+        .run("git-hygiene policy")
+        .exits(2)
+        .says("unrecognized escape sequence");
+}

@@ -1,8 +1,10 @@
-//! The types of the rules' options. Each checks its value as it is read, so a loaded policy cannot be wrong.
+//! The types of the rules' options. Each checks its value as it is read, so a loaded policy
+//! cannot be wrong.
 
 mod globs;
 mod list;
 mod pattern;
+mod regex_size;
 mod template;
 mod units;
 mod wildcard;

@@ -1,11 +1,12 @@
+//! Regular expressions.
+
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::regex_size;
 use crate::{files, limits, text};
 
-thread_local! {
-    /// Serde passes no state down, so the sum for the policy that is being read lives here.
-    static SPENT: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
-}
+/// An estimate may be a little high. Far above the limit, even trying would take too long.
+const HOPELESS_BYTES: usize = 4 * limits::REGEX_BYTES;
 
 /// A regular expression.
 #[derive(Debug, Clone, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
@@ -16,47 +17,35 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(source: String) -> Result<Self, String> {
-        // In a TOML string between double quotes, `\b` is a backspace, and such a pattern would never match.
+        // Between TOML's double quotes `\b` is a backspace, and such a pattern would never match.
         if source.contains('\x08') {
-            return Err(
-                "this regex holds a backspace: put it in single quotes, so that `\\b` is a word boundary".into()
-            );
+            let advice = "put it in single quotes, so that `\\b` is a word boundary";
+            return Err(format!("this regex holds a backspace: {advice}"));
         }
-        // The library tells only whether a regex fits a size, so it is charged the first of these that it fits.
-        for size in [64 << 10, 256 << 10, 1 << 20, limits::REGEX_BYTES] {
-            if SPENT.get() + size > limits::ALL_REGEX_BYTES {
-                return Err(files::too_large(
-                    "the compiled form of all regexes",
-                    limits::ALL_REGEX_BYTES,
-                )
-                .to_string());
-            }
-            match RegexBuilder::new(&source)
-                .multi_line(true)
-                .crlf(true)
-                .size_limit(size)
-                .build()
-            {
-                Ok(regex) => {
-                    SPENT.set(SPENT.get() + size);
-                    return Ok(Self(regex));
-                }
-                Err(regex::Error::CompiledTooBig(_)) => {}
-                Err(error) => {
-                    return Err(format!(
-                        "invalid regex: {}",
-                        error
-                            .to_string()
-                            .rsplit("error: ")
-                            .next()
-                            .unwrap_or_default()
-                    ));
-                }
+        if regex_size::estimate(&source) > HOPELESS_BYTES {
+            return Err(too_large());
+        }
+
+        let compiled = RegexBuilder::new(&source)
+            .multi_line(true)
+            .crlf(true)
+            .size_limit(limits::REGEX_BYTES)
+            .build();
+        match compiled {
+            Ok(regex) => Ok(Self(regex)),
+            Err(regex::Error::CompiledTooBig(_)) => Err(too_large()),
+            Err(error) => {
+                // The library's message draws the pattern first, and the report shows that itself.
+                let drawing = error.to_string();
+                let reason = drawing.rsplit("error: ").next().unwrap_or_default();
+                Err(format!("invalid regex: {reason}"))
             }
         }
-        SPENT.set(SPENT.get() + limits::REGEX_BYTES);
-        Err(files::too_large("this regex, once compiled,", limits::REGEX_BYTES).to_string())
     }
+}
+
+fn too_large() -> String {
+    files::too_large("this regex, once compiled,", limits::REGEX_BYTES).to_string()
 }
 
 impl From<Pattern> for String {
@@ -80,8 +69,9 @@ impl std::fmt::Display for Pattern {
 }
 
 impl Pattern {
-    pub fn start_policy() {
-        SPENT.set(0);
+    /// About how many bytes compiling `source` would take, at a tiny part of the cost.
+    pub fn cost(source: &str) -> usize {
+        regex_size::estimate(source).min(limits::REGEX_BYTES)
     }
 
     pub fn matches(&self, text: impl AsRef<[u8]>) -> bool {
@@ -90,8 +80,9 @@ impl Pattern {
 
     /// The first match, as a slice of `text`.
     pub fn find_in<'a>(&self, text: &'a str) -> Option<&'a str> {
-        self.0.find(text.as_bytes()).map(|found| {
-            &text[text.floor_char_boundary(found.start())..text.ceil_char_boundary(found.end())]
-        })
+        let found = self.0.find(text.as_bytes())?;
+        let start = text.floor_char_boundary(found.start());
+        let end = text.ceil_char_boundary(found.end());
+        Some(&text[start..end])
     }
 }
