@@ -18,27 +18,29 @@ pub struct Excerpt {
 impl Excerpt {
     /// The line of `source` on which `span` starts.
     pub fn of(source: &str, span: Range<usize>) -> Self {
-        let at = source.floor_char_boundary(span.start);
-        let start = source[..at].rfind('\n').map_or(0, |i| i + 1);
-        let line = memchr::memchr_iter(b'\n', &source.as_bytes()[..start]).count() + 1;
-        Self::in_line(
-            line,
-            source[start..].lines().next().unwrap_or(""),
-            at - start..span.end.saturating_sub(start),
-        )
+        let span_start = source.floor_char_boundary(span.start);
+        let line_start = source[..span_start].rfind('\n').map_or(0, |end| end + 1);
+        let lines_above = memchr::memchr_iter(b'\n', &source.as_bytes()[..line_start]).count();
+
+        let text = source[line_start..].lines().next().unwrap_or("");
+        let in_line = span_start - line_start..span.end.saturating_sub(line_start);
+        Self::in_line(lines_above + 1, text, in_line)
     }
 
     /// Keeps only what is near the span, since a minified file has lines of megabytes.
     pub fn in_line(line: usize, text: &str, span: Range<usize>) -> Self {
         const AROUND: usize = 200;
-        let start = text.floor_char_boundary(span.start);
-        let from = text.floor_char_boundary(start.saturating_sub(AROUND));
-        let to = text.ceil_char_boundary(start + AROUND);
-        let end = text.ceil_char_boundary(span.end).clamp(start, to);
+        let span_start = text.floor_char_boundary(span.start);
+        let kept_start = text.floor_char_boundary(span_start.saturating_sub(AROUND));
+        let kept_end = text.ceil_char_boundary(span_start + AROUND);
+        let span_end = text
+            .ceil_char_boundary(span.end)
+            .clamp(span_start, kept_end);
+
         Self {
             line,
-            text: text[from..to].to_owned(),
-            span: start - from..end - from,
+            text: text[kept_start..kept_end].to_owned(),
+            span: span_start - kept_start..span_end - kept_start,
         }
     }
 }
@@ -70,9 +72,10 @@ pub fn without_last_word(line: &str) -> &str {
 }
 
 pub fn shorten(text: &str, max: usize) -> Cow<'_, str> {
-    overflow(text, max).map_or(Cow::Borrowed(text), |end| {
-        format!("{}…", &text[..end]).into()
-    })
+    match overflow(text, max) {
+        Some(end) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
 }
 
 /// A form in which text that differs only by letter case or Unicode composition is equal.
@@ -89,6 +92,7 @@ pub fn is_bidi(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+/// Whether the character would act in a terminal or a page, and not be shown.
 pub fn is_unprintable(c: char) -> bool {
     (c.is_control() && c != '\t')
         || is_bidi(c)
@@ -134,13 +138,16 @@ pub fn redact(mut text: String) -> String {
 /// The valid name that `wrong` most likely stands for.
 pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wrong = shorten(wrong, 100).to_lowercase();
-    let scored = names
-        .into_iter()
-        .map(|name| (strsim::jaro_winkler(&wrong, &name.to_lowercase()), name));
-    scored
-        .filter(|(score, _)| *score > 0.7)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, name)| name)
+    let mut best = None;
+    let mut best_score = 0.7;
+    for name in names {
+        let score = strsim::jaro_winkler(&wrong, &name.to_lowercase());
+        if score >= best_score {
+            best = Some(name);
+            best_score = score;
+        }
+    }
+    best
 }
 
 pub fn suggest(wrong: &str, names: &[&str]) -> String {
@@ -151,11 +158,8 @@ pub fn suggest(wrong: &str, names: &[&str]) -> String {
 }
 
 pub fn code_list(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
-    items
-        .into_iter()
-        .map(|item| format!("`{item}`"))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let quoted: Vec<_> = items.into_iter().map(|item| format!("`{item}`")).collect();
+    quoted.join(", ")
 }
 
 pub fn number(n: usize) -> String {
@@ -164,7 +168,8 @@ pub fn number(n: usize) -> String {
 
 /// "1 commit", "2,000 commits".
 pub fn count(n: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number(n), if n == 1 { "" } else { "s" })
+    let ending = if n == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", number(n))
 }
 
 /// Never rounds a part to none or to all.
@@ -179,11 +184,8 @@ pub fn percent(part: usize, whole: usize) -> String {
 }
 
 pub fn size(bytes: u64) -> String {
-    bytesize::ByteSize(bytes)
-        .display()
-        .iec()
-        .to_string()
-        .replace(".0 ", " ")
+    let size = bytesize::ByteSize(bytes).display().iec();
+    size.to_string().replace(".0 ", " ")
 }
 
 pub fn shell_quote(word: &str) -> Cow<'_, str> {
@@ -246,4 +248,29 @@ fn breaks(sentence: &str) -> Vec<usize> {
     }
     offsets.push(sentence.len());
     offsets
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wrapping_keeps_code_on_one_line() {
+        let sentence =
+            "complete the history of this clone with `git fetch --unshallow origin` first";
+        let expected = [
+            "complete the history of this",
+            "clone with",
+            "`git fetch --unshallow origin`",
+            "first",
+        ];
+        assert_eq!(wrap(sentence, 30), expected);
+    }
+
+    #[test]
+    fn a_part_is_never_rounded_to_none_or_all() {
+        assert_eq!(percent(1, 5000), "<0.1%");
+        assert_eq!(percent(4999, 5000), "99.9%");
+        assert_eq!(percent(1, 8), "12.5%");
+    }
 }

@@ -1,13 +1,15 @@
 //! The commands that print what the program knows.
 
 use clap::CommandFactory;
+use clap_mangen::Man;
 use serde_json::{Value, json};
 
 use super::Cli;
 use super::flags::Source;
 use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
-use crate::rules::{FAMILIES, Family, Kind, manual};
+use crate::output::Appearance;
+use crate::rules::{FAMILIES, Kind, manual};
 use crate::text;
 
 #[derive(clap::Args)]
@@ -27,46 +29,74 @@ pub struct Effective {
 }
 
 pub fn rules(args: &Rules) -> String {
-    let entry = |kind: &Kind| json!({ "kind": kind.name, "summary": kind.summary(), "stages": kind.stages(), "options": kind.options() });
-    let family = |Family { name, kinds }: &Family| {
-        format!(
-            "{name}\n{}\n",
-            kinds
-                .iter()
-                .map(|kind| format!("  {:18} {}\n", kind.name, kind.summary()))
-                .collect::<String>()
-        )
-    };
     match args.format.as_str() {
-        "json" => format!("{:#}\n", Kind::all().map(entry).collect::<Value>()),
+        "json" => rules_as_json(),
         "markdown" => manual::reference(),
-        _ => {
-            FAMILIES.iter().map(family).collect::<String>()
-                + "`git-hygiene explain KIND` prints a kind's options and examples.\n"
-        }
+        _ => rules_as_list(),
     }
 }
 
+fn rules_as_json() -> String {
+    let mut kinds = Vec::new();
+    for kind in Kind::all() {
+        kinds.push(json!({
+            "kind": kind.name,
+            "summary": kind.summary(),
+            "stages": kind.stages(),
+            "options": kind.options(),
+        }));
+    }
+    format!("{:#}\n", Value::from(kinds))
+}
+
+fn rules_as_list() -> String {
+    const NAME_WIDTH: usize = 18;
+
+    let mut list = String::new();
+    for family in &FAMILIES {
+        list += &format!("{}\n", family.name);
+        for kind in family.kinds {
+            let summary = Appearance::default().hang(&kind.summary(), NAME_WIDTH + 3);
+            list += &format!("  {:NAME_WIDTH$} {summary}\n", kind.name);
+        }
+        list += "\n";
+    }
+    list + "`git-hygiene explain KIND` prints a kind's options and examples.\n"
+}
+
 pub fn explain(name: &str, environment: &Environment) -> Result<String> {
-    let by_id = || {
-        Source::default()
-            .load_alone(environment)
-            .ok()?
-            .rules
-            .iter()
-            .find(|rule| rule.metadata.id == name)
-            .map(|rule| rule.kind)
+    let Some(kind) = Kind::named(name).or_else(|| kind_of_rule(name, environment)) else {
+        let names: Vec<_> = Kind::all().map(|kind| kind.name).collect();
+        let error = Error::new(format!("unknown kind `{name}`"));
+        return Err(error.hint(text::suggest(name, &names)));
     };
-    let unknown = || {
-        Error::new(format!("unknown kind `{name}`")).hint(text::suggest(
-            name,
-            &Kind::all().map(|kind| kind.name).collect::<Vec<_>>(),
-        ))
-    };
-    Kind::named(name)
-        .or_else(by_id)
-        .map(Kind::page)
-        .ok_or_else(unknown)
+    Ok(refill(&kind.page()))
+}
+
+/// A report names rules by their ids, so that is what people ask about.
+fn kind_of_rule(id: &str, environment: &Environment) -> Option<&'static Kind> {
+    let policy = Source::default().load_alone(environment).ok()?;
+    let rule = policy.rules.iter().find(|rule| rule.metadata.id == id)?;
+    Some(rule.kind)
+}
+
+/// Fits a page's paragraphs and lists to a terminal, and leaves its examples as they are.
+fn refill(page: &str) -> String {
+    let (prose, examples) = page.split_at(page.find("```").unwrap_or(page.len()));
+    let mut out = String::new();
+    for paragraph in prose.trim_end().split("\n\n") {
+        let (indent, items) = match paragraph.strip_prefix("- ") {
+            Some(list) => ("- ", list.split("\n- ").collect()),
+            None => ("", vec![paragraph]),
+        };
+        for item in items {
+            let words: Vec<_> = item.split_whitespace().collect();
+            let lines = Appearance::default().hang(&words.join(" "), indent.len());
+            out += &format!("{indent}{lines}\n");
+        }
+        out += "\n";
+    }
+    out + examples
 }
 
 pub fn policy(args: &Effective, environment: &Environment) -> Result<String> {
@@ -94,25 +124,33 @@ pub fn completions(shell: clap_complete::Shell) -> String {
 
 /// One page for all commands, since `git hygiene --help` opens just this one.
 pub fn man() -> Result<String> {
-    let (mut page, mut cli) = (Vec::new(), Cli::command().disable_help_subcommand(true));
+    let mut cli = Cli::command().disable_help_subcommand(true);
     cli.build();
-    clap_mangen::Man::new(cli.clone())
-        .render(&mut page)
+    let mut overview = Vec::new();
+    Man::new(cli.clone())
+        .render(&mut overview)
         .doing("write the man page")?;
-    let mut page = String::from_utf8_lossy(&page).into_owned();
-    let commands = cli
-        .get_subcommands()
-        .flat_map(|command| std::iter::once(command).chain(command.get_subcommands()));
-    for command in commands.filter(|command| command.get_name() != "help") {
-        let (man, mut section) = (clap_mangen::Man::new(command.clone()), Vec::new());
-        man.render_synopsis_section(&mut section)
-            .and_then(|()| man.render_options_section(&mut section))
-            .doing("write the man page")?;
-        page += &format!(
-            ".SH \"{}\"\n{}",
-            command.get_bin_name().unwrap_or_default().to_uppercase(),
-            String::from_utf8_lossy(&section).replace(".SH ", ".SS ")
-        );
+
+    let mut page = String::from_utf8_lossy(&overview).into_owned();
+    for command in cli.get_subcommands() {
+        page += &man_section(command).doing("write the man page")?;
+        for nested in command
+            .get_subcommands()
+            .filter(|nested| nested.get_name() != "help")
+        {
+            page += &man_section(nested).doing("write the man page")?;
+        }
     }
     Ok(page)
+}
+
+fn man_section(command: &clap::Command) -> std::io::Result<String> {
+    let man = Man::new(command.clone());
+    let mut parts = Vec::new();
+    man.render_synopsis_section(&mut parts)?;
+    man.render_options_section(&mut parts)?;
+
+    let title = command.get_bin_name().unwrap_or_default().to_uppercase();
+    let subsections = String::from_utf8_lossy(&parts).replace(".SH ", ".SS ");
+    Ok(format!(".SH \"{title}\"\n{subsections}"))
 }

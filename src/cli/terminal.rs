@@ -10,10 +10,12 @@ use crate::output::{self, Appearance};
 pub struct Terminal;
 
 fn appearance(stream: &(impl anstream::stream::RawStream + IsTerminal)) -> Appearance {
-    let width = IsTerminal::is_terminal(stream)
-        .then(terminal_size::terminal_size)
-        .flatten()
-        .map(|(width, _)| usize::from(width.0));
+    let mut width = None;
+    if IsTerminal::is_terminal(stream)
+        && let Some((columns, _)) = terminal_size::terminal_size()
+    {
+        width = Some(usize::from(columns.0));
+    }
     Appearance {
         is_colored: AutoStream::choice(stream) != ColorChoice::Never,
         width,
@@ -55,10 +57,7 @@ impl Terminal {
     }
 
     pub fn complain(&self, error: &Error) {
-        let _ = write!(
-            AutoStream::always(io::stderr()),
-            "{}",
-            output::errors::render(error, appearance(&io::stderr()))
-        );
+        let text = output::errors::render(error, appearance(&io::stderr()));
+        let _ = AutoStream::always(io::stderr()).write_all(text.as_bytes());
     }
 }
