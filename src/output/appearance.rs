@@ -3,8 +3,9 @@
 use annotate_snippets::Renderer;
 use anstyle::{AnsiColor, Style};
 
+use super::inert;
 use crate::policy::Level;
-use crate::text;
+use crate::text::{self, Excerpt};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -43,6 +44,31 @@ impl Appearance {
     pub fn hang(self, sentence: &str, indent: usize) -> String {
         let lines = text::wrap(sentence, self.columns().saturating_sub(indent));
         lines.join(&format!("\n{:indent$}", ""))
+    }
+
+    /// The excerpt, safe to print and cut down around its span to fit beside its line number.
+    pub(super) fn fit(self, excerpt: &Excerpt) -> Excerpt {
+        let Excerpt { line, text, span } = inert::excerpt(excerpt);
+        let room = self.columns() - format!("{line} | ").len();
+        if text::overflow(&text, room).is_none() {
+            return Excerpt { line, text, span };
+        }
+
+        // The start of the line stays unless the span would then be out of sight.
+        let mut start = 0;
+        let before = text::graphemes(&text[..span.start]);
+        if before + text::graphemes(&text[span.clone()]).min(room / 4) >= room {
+            start = text::overflow(&text, before - room / 2).unwrap_or(0);
+        }
+        let lead = if start > 0 { "…" } else { "" };
+        let shown = format!("{lead}{}", text::shorten(&text[start..], room - 2));
+
+        let place = |offset: usize| shown.floor_char_boundary(offset - start + lead.len());
+        Excerpt {
+            line,
+            span: place(span.start)..place(span.end),
+            text: shown,
+        }
     }
 
     pub(super) fn renderer(self) -> Renderer {

@@ -23,7 +23,7 @@ fn group(problem: &Problem, appearance: Appearance) -> Group<'static> {
     let mut group = Group::with_title(Level::ERROR.primary_title(message));
 
     if let Some(place) = &problem.place {
-        let excerpt = inert::excerpt(&place.excerpt);
+        let excerpt = appearance.fit(&place.excerpt);
         let snippet = Snippet::source(excerpt.text)
             .line_start(excerpt.line)
             .path(printable(&place.file).into_owned())

@@ -125,7 +125,8 @@ fn title_and_excerpt(finding: &Finding, appearance: Appearance) -> Group<'_> {
     let group = Group::with_title(tone.primary_title(title).id(&finding.rule.id));
 
     let path = finding.path().map(|path| printable(&path).into_owned());
-    if let Some(excerpt) = violation.excerpt.as_ref().map(inert::excerpt) {
+    if let Some(excerpt) = &violation.excerpt {
+        let excerpt = appearance.fit(excerpt);
         let snippet = Snippet::source(excerpt.text)
             .line_start(excerpt.line)
             .path(path);
