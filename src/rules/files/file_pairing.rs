@@ -100,6 +100,7 @@ impl CommitRule for FilePairing {
             listing,
             index: OnceCell::new(),
         };
+        let mut has_applied = false;
         for change in cx
             .changes()?
             .filter(|change| self.changed.matches(&change.path))
@@ -121,21 +122,31 @@ impl CommitRule for FilePairing {
                     .is_some_and(|(folder, id, is_new)| sides.contains(&(folder, id, !is_new)))
             };
             if globs.iter().any(&mut has_changed) || is_renamed() {
+                has_applied = true;
                 continue;
             }
             let partner = partners.find(&globs);
             let needs_none =
                 matches!(partner, Ok(None)) && (self.if_exists || self.partner_matches.is_some());
-            let is_idle = if needs_none {
+            if needs_none {
+                out.explain(|| {
+                    let wanted = globs.iter().map(|glob| glob.to_string());
+                    let wanted = wanted.map(|glob| glob.trim_start_matches('/').to_owned());
+                    let wanted = text::code_list(wanted);
+                    format!("`{}` changed, but no file matches {wanted}", change.path)
+                });
                 continue;
-            } else {
-                self.says_nothing(cx, change)
-            };
+            }
+            has_applied = true;
+            let is_idle = self.says_nothing(cx, change);
             partner.clone().if_available()?;
             let is_idle = is_idle.if_available()?;
             if is_idle != Some(true) {
                 out.push(self.violation(change, &globs, partner, is_idle.is_none()));
             }
+        }
+        if !has_applied {
+            out.nothing_to_check(|| "no changed file needs a partner".into());
         }
         Ok(())
     }
