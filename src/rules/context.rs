@@ -90,6 +90,13 @@ impl<'a> Context<'a> {
         sources.filter(move |source| paths.was_checked(&source.path))
     }
 
+    /// The same, for a file that may have been edited as well. See [`ChangeSet::renamed_from`].
+    pub fn renamed_from(&self, change: &Change) -> Fact<Vec<&'a Change>> {
+        let mut sources = self.change_set.renamed_from(change)?;
+        sources.retain(|source| self.paths.was_checked(&source.path));
+        Ok(sources)
+    }
+
     pub fn is_move(&self, change: &Change) -> bool {
         self.moved_from(change).next().is_some()
     }
