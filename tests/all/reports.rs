@@ -92,7 +92,7 @@ fn no_text_is_a_command_of_azure_or_teamcity() {
     sandbox.ok("text='##vso[a] ##VSO[b] ##teamcity[c]'; commit \"$text\" \"$text\"");
 
     for run in in_every_format(&sandbox) {
-        let run = run.says("vso").never_says("##teamcity[");
+        let run = run.says("forbidden-paths").never_says("##teamcity[");
         run.never_says("##vso[").never_says("##VSO[");
     }
     sandbox
