@@ -24,6 +24,7 @@ before(async () => {
   run("git", ["init", "-q", "-b", "main"]);
   run("git", ["fast-import", "--quiet"], Array.from({ length: 49_999 }, (_, number) => commit(number)).join(""));
   writeFileSync(join(folder, ".git-hygiene.toml"), "[rules.pr-suffix]\n[rules.forbidden-paths]\nlevel = 'warn'\npaths = '*.tmp'");
+  run("git", ["remote", "add", "origin", "https://ada:hunter2@github.com/quill/pens.git"]);
   run(BINARY, ["audit", "--report", "html=audit.html"]);
   browser = await chromium.launch({
     executablePath: process.env.CHROMIUM ?? run("sh", ["-c", "command -v chromium"]).trim(),
@@ -65,6 +66,19 @@ test("the search, the level and a chart's link each filter", async () => {
   await page.selectOption("#level", "");
   await page.click("a[data-rule=pr-suffix]");
   assert.equal(await page.locator("#count").textContent(), "49,999 of 50,000");
+});
+
+test("it names the repository, the authors and a rule's own options", async () => {
+  assert.equal(await page.locator("#repository").textContent(), "quill/pens");
+  assert.match(await page.locator("#authors tbody").textContent(), /Ada Quill\s*49,999/);
+  assert.ok((await page.locator("#rules").textContent()).includes('paths = "*.tmp"'));
+});
+
+test("a commit links to its forge, without the remote's credentials", async () => {
+  const link = page.locator("#rows a").first();
+  const id = await link.textContent();
+  assert.equal(await link.getAttribute("href"), `https://github.com/quill/pens/commit/${id}`);
+  assert.ok(!(await page.content()).includes("hunter2"));
 });
 
 test("it follows the colour scheme", async () => {
