@@ -11,6 +11,7 @@ pub mod error;
 pub mod files;
 pub mod gate;
 pub mod limits;
+pub mod message_file;
 pub mod output;
 pub mod policy;
 pub mod rules;

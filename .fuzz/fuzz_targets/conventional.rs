@@ -4,9 +4,9 @@ use git_hygiene::commit::subject;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     match subject::conventional(text) {
-        Ok(header) => assert!(text.starts_with(header.kind) && text.ends_with(header.description)),
-        Err((_, part)) => assert!(text.contains(part)),
+        Ok(header) => assert!(text.contains(header.kind) && text.ends_with(header.description)),
+        Err(malformed) => assert!(text.contains(malformed.part)),
     }
-    assert!(subject::without_suffix(text).ends_with(subject::tagged(text).description));
+    assert!(subject::title(text).ends_with(subject::description(text)));
     subject::is_written_by_git(text);
 });

@@ -6,8 +6,8 @@ use git_hygiene::commit::ObjectId;
 use git_hygiene::engine::Engine;
 use git_hygiene::output::{Appearance, Format};
 use git_hygiene::policy::Policy;
-use git_hygiene::rules::message::fix;
-use git_hygiene::rules::{Repair, Stage};
+use git_hygiene::rules::Stage;
+use git_hygiene::rules::message::apply_fixes;
 use git_hygiene::source::Detached;
 use git_hygiene::source::cleanup::Cleanup;
 use git_hygiene::source::git::parse;
@@ -18,25 +18,20 @@ static POLICY: LazyLock<Policy> =
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = parse::commit(ObjectId::from([1; 20]), bytes);
     let text = String::from_utf8_lossy(bytes);
-    Cleanup {
-        mode: None,
+    let cleanup = Cleanup {
         marker: Some("auto".into()),
-        editor: bytes.len().is_multiple_of(2),
-    }
-    .apply(&text);
-    fix::repair(
-        &text,
-        Some("#"),
-        &[
-            Repair::Bom,
-            Repair::Spaces,
-            Repair::BlankLine,
-            Repair::FullStop,
-        ],
-    );
+        has_editor: bytes.len().is_multiple_of(2),
+        ..Cleanup::default()
+    };
+    cleanup.apply(&text);
+
     let report = Engine::new(&POLICY, 1)
         .check_detached("input".into(), &[Detached::message(&text)], Stage::Land)
         .unwrap();
+    let findings = report.findings.iter();
+    let fixes = findings.filter_map(|finding| finding.violation.fix.as_deref());
+    apply_fixes(&text, fixes);
+
     for format in [Format::Human, Format::Markdown, Format::Junit] {
         let output = format.render(&report, Appearance::default()).unwrap();
         assert!(!output.contains(['\x1b', '\r']) && !output.contains("##["));

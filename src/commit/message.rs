@@ -1,6 +1,10 @@
+//! A commit message, and the way back from its parts to the text that it was made from.
+
 use std::ops::Range;
 
 use super::trailers::{self, Trailer};
+
+const BOM: &str = "\u{feff}";
 
 /// A commit message with LF line ends and no BOM.
 #[derive(Debug, Clone, Default)]
@@ -15,26 +19,25 @@ pub struct Message {
 
 impl Message {
     pub fn new(raw: &str) -> Self {
-        let (had_bom, raw) = raw
-            .strip_prefix('\u{feff}')
-            .map_or((false, raw), |rest| (true, rest));
+        let had_bom = raw.starts_with(BOM);
+        let raw = raw.strip_prefix(BOM).unwrap_or(raw);
+
         let mut text = String::with_capacity(raw.len());
-        let mut copied = 0;
         let mut removed_crs = Vec::new();
+        let mut copied = 0;
         for cr in memchr::memchr_iter(b'\r', raw.as_bytes()) {
-            if matches!(raw.as_bytes().get(cr + 1), Some(b'\n') | None) {
+            let ends_line = matches!(raw.as_bytes().get(cr + 1), Some(b'\n') | None);
+            if ends_line {
                 text.push_str(&raw[copied..cr]);
                 removed_crs.push(text.len());
                 copied = cr + 1;
             }
         }
         text.push_str(&raw[copied..]);
-        let first = text.len() - text.trim_start().len();
-        let start = text[..first].rfind('\n').map_or(0, |i| i + 1);
-        let end = text[first..].find('\n').map_or(text.len(), |i| first + i);
+
         Self {
+            subject_line: first_filled_line(&text),
             text,
-            subject_line: start..end,
             had_bom,
             removed_crs,
         }
@@ -44,8 +47,18 @@ impl Message {
         &self.text
     }
 
-    pub fn had_bom(&self) -> bool {
-        self.had_bom
+    /// Where the byte order mark was in the raw text, if it had one.
+    pub fn bom(&self) -> Option<Range<usize>> {
+        self.had_bom.then_some(0..BOM.len())
+    }
+
+    /// What a new line of the raw text should end in.
+    pub fn line_end(&self) -> &'static str {
+        if self.removed_crs.is_empty() {
+            "\n"
+        } else {
+            "\r\n"
+        }
     }
 
     pub fn subject_line(&self) -> &str {
@@ -58,22 +71,25 @@ impl Message {
 
     /// All that follows the subject's line, blank lines included.
     pub fn after_subject(&self) -> &str {
-        &self.text[(self.subject_line.end + 1).min(self.text.len())..]
+        let start = self.subject_line.end + 1;
+        &self.text[start.min(self.text.len())..]
     }
 
     /// What follows the subject, without the blank lines around it.
     pub fn body(&self) -> &str {
         let rest = self.after_subject().trim_end();
-        let first = rest.len() - rest.trim_start().len();
-        &rest[rest[..first].rfind('\n').map_or(0, |i| i + 1)..]
+        &rest[first_filled_line(rest).start..]
     }
 
     /// Where `part`, which must be a slice of this message, lies in it.
     pub fn span_of(&self, part: &str) -> Range<usize> {
-        let start = (part.as_ptr() as usize)
-            .saturating_sub(self.text.as_ptr() as usize)
-            .min(self.text.len());
-        start..(start + part.len()).min(self.text.len())
+        let offset = part
+            .as_ptr()
+            .addr()
+            .saturating_sub(self.text.as_ptr().addr());
+        let start = offset.min(self.text.len());
+        let end = (start + part.len()).min(self.text.len());
+        start..end
     }
 
     /// Where `part` lies in the text that this message was made from, with its BOM and CRs.
@@ -83,28 +99,31 @@ impl Message {
     }
 
     fn raw_offset(&self, offset: usize) -> usize {
-        let bom = if self.had_bom {
-            '\u{feff}'.len_utf8()
-        } else {
-            0
-        };
-        let crs = self
-            .removed_crs
-            .partition_point(|&line_end| line_end < offset);
+        let bom = self.bom().unwrap_or_default().len();
+        let crs = self.removed_crs.partition_point(|&end| end < offset);
         offset + bom + crs
     }
 
     /// The trailers that git sees.
     pub fn trailers(&self) -> Vec<Trailer<'_>> {
-        trailers::parse(self.trailer_block())
+        trailers::parse(self.trailer_block()).collect()
     }
 
     pub fn trailer_block(&self) -> &str {
         trailers::block(&self.text[self.subject_line.start..])
     }
 
-    /// Every `Key: value` line of the body, since a squash merge leaves trailers in any paragraph.
+    /// Every `Key: value` of the body, since a squash merge leaves trailers in any paragraph.
     pub fn trailers_anywhere(&self) -> impl Iterator<Item = Trailer<'_>> {
         self.after_subject().lines().filter_map(Trailer::from_line)
     }
+}
+
+/// The first line that is not blank, without its line end.
+fn first_filled_line(text: &str) -> Range<usize> {
+    let first_letter = text.len() - text.trim_start().len();
+    let (before, rest) = text.split_at(first_letter);
+    let start = before.rfind('\n').map_or(0, |newline| newline + 1);
+    let end = first_letter + rest.find('\n').unwrap_or(rest.len());
+    start..end
 }

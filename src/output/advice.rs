@@ -58,8 +58,8 @@ pub fn command(finding: &Finding) -> Option<String> {
     let id = subject.id?;
     let is_root = subject.parents.is_empty();
     let amend = match remedy {
-        Remedy::None => return None,
-        Remedy::Reword | Remedy::Repair(_) => "git commit --amend".to_owned(),
+        Remedy::None | Remedy::Autosquash | Remedy::Linearize => return None,
+        Remedy::Reword => "git commit --amend".to_owned(),
         Remedy::Edit | Remedy::ResetCommitter => "git commit --amend --no-edit".to_owned(),
         Remedy::SignOff => "git commit --amend --no-edit --signoff".to_owned(),
         Remedy::Sign => "git commit --amend --no-edit --gpg-sign".to_owned(),
@@ -89,7 +89,7 @@ pub fn command(finding: &Finding) -> Option<String> {
     };
     let rebase = format!("git rebase -i {merges}{base}");
     Some(match remedy {
-        Remedy::Reword | Remedy::Repair(_) => format!("{rebase}  # and mark it \"reword\""),
+        Remedy::Reword => format!("{rebase}  # and mark it \"reword\""),
         Remedy::Edit => format!("{rebase}  # and mark it \"edit\""),
         _ => format!("{rebase}  # mark it \"edit\", then:\n{amend} && git rebase --continue"),
     })

@@ -13,6 +13,7 @@ mod inert;
 mod json;
 mod junit;
 mod markdown;
+pub mod rejected;
 mod sarif;
 mod summary;
 mod why;

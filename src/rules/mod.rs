@@ -25,7 +25,7 @@ pub use kind::{FAMILIES, Family, Kind, Scope};
 pub use path_view::{ExemptPaths, Filter, PathView};
 pub use rule::{Check, CommitRule, FileRule, Needs, PushFacts, PushRule, Rule};
 pub use stage::Stage;
-pub use violation::{Attachment, Remedy, Repair, Violation};
+pub use violation::{Attachment, Remedy, Violation};
 
 use crate::source::{Fact, FactError};
 
@@ -53,8 +53,8 @@ mod prelude {
     pub(super) use super::each;
     pub use super::options::{Globs, List, Pattern};
     pub use super::{
-        CommitRule, Context, FileRule, Findings, Kind, Needs, PushFacts, PushRule, Remedy, Repair,
-        Rule, Scope, Stage, Violation,
+        CommitRule, Context, FileRule, Findings, Kind, Needs, PushFacts, PushRule, Remedy, Rule,
+        Scope, Stage, Violation,
     };
     pub use crate::commit::{Change, subject};
     pub use crate::source::{Fact, FactError, IfAvailable, unavailable};

@@ -33,8 +33,6 @@ pub enum Remedy {
     #[default]
     None,
     Reword,
-    /// A rewording that `--fix` can do.
-    Repair(Repair),
     /// Change the commit's files.
     Edit,
     /// Take the file out of the commit.
@@ -43,14 +41,10 @@ pub enum Remedy {
     Sign,
     ResetAuthor,
     ResetCommitter,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Repair {
-    Bom,
-    Spaces,
-    BlankLine,
-    FullStop,
+    /// Fold a `fixup!`, `squash!` or `amend!` into the commit that it names.
+    Autosquash,
+    /// Rebase the branch so that it has no merge.
+    Linearize,
 }
 
 #[derive(Debug, Clone)]

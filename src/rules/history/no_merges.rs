@@ -32,10 +32,13 @@ impl Rule for NoMerges {}
 impl CommitRule for NoMerges {
     fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         if cx.commit.is_merge() {
-            out.push(Violation::new(
-                "this is a merge commit",
-                "bring the branch up to date with `git rebase` or `git pull --rebase`",
-            ));
+            out.push(
+                Violation::new(
+                    "this is a merge commit",
+                    "bring the branch up to date with `git rebase` or `git pull --rebase`",
+                )
+                .remedy(Remedy::Linearize),
+            );
         }
         // A pending commit has a repository behind it, and so an author.
         cx.commit

@@ -74,7 +74,10 @@ impl CommitRule for Conventional {
             text::suggest(name, &list.iter().map(String::as_str).collect::<Vec<_>>())
         };
         match subject::conventional(cx.subject()) {
-            Err((what, part)) => {
+            Err(subject::Malformed {
+                problem: what,
+                part,
+            }) => {
                 let types = if self.types.is_empty() {
                     String::new()
                 } else {

@@ -3,7 +3,7 @@
 mod body_required;
 mod body_wrap;
 mod conventional;
-pub mod fix;
+mod edits;
 mod layout;
 mod mood;
 mod pattern;
@@ -14,6 +14,11 @@ mod subject_style;
 mod subject_tag;
 mod trailers;
 mod unfinished;
+
+pub use edits::{Fixed, apply_fixes};
+
+use crate::source::{Fact, unavailable};
+use crate::text;
 
 pub(super) const KINDS: &[super::Kind] = &[
     pattern::KIND,
@@ -29,3 +34,28 @@ pub(super) const KINDS: &[super::Kind] = &[
     sign_off::KIND,
     trailers::KIND,
 ];
+
+/// Whether two names differ only by letter case or Unicode composition.
+fn is_same_name(one: &str, other: &str) -> bool {
+    if one.is_ascii() && other.is_ascii() {
+        return one.eq_ignore_ascii_case(other);
+    }
+    text::fold(one) == text::fold(other)
+}
+
+/// Checks the parts of a message that each cost a lookup. With too many, the rest are unchecked.
+pub(super) fn each_of_few<T>(
+    mut parts: impl Iterator<Item = T>,
+    plural: &str,
+    check: impl FnMut(T) -> Fact<()>,
+) -> Fact<()> {
+    const MOST: usize = 100;
+
+    super::each(parts.by_ref().take(MOST), check)?;
+    if parts.next().is_some() {
+        return Err(unavailable(format!(
+            "the message has more than {MOST} {plural}"
+        )));
+    }
+    Ok(())
+}

@@ -1,20 +1,24 @@
 //! Recognises English verbs that are not in the imperative. An unknown word always passes.
 
 /// Verbs whose other forms are seldom anything but verbs at the start of a subject.
-const VERBS: &str = "accept adapt add address adjust align allow annotate append apply attempt avoid bring bump catch \
-change clarify clean collect combine consolidate convert copy correct create declare decouple decrease deduplicate define \
-delete deprecate describe detect disable disallow downgrade drop eliminate emit enable enforce enhance ensure exclude \
-expand explain expose extend extract fix generalize generate get give handle hide ignore implement improve include \
-increase initialize insert integrate introduce keep let make mention merge migrate modernize modify move normalize omit \
-optimize pass prefer prepare preserve prevent propagate provide put raise reduce refactor refine refresh regenerate \
-reject relax remove rename reorder reorganize repair replace require resolve restore restrict restructure reuse revert \
-revise reword rework rewrite silence simplify skip specify speed standardize start stop strip suppress switch take teach \
-throw tidy treat try turn tweak unify update upgrade use validate verify";
+const VERBS: &str = "accept adapt add address adjust align allow annotate append apply attempt \
+    avoid bring bump catch change clarify clean collect combine consolidate convert copy correct \
+    create declare decouple decrease deduplicate define delete deprecate describe detect disable \
+    disallow downgrade drop eliminate emit enable enforce enhance ensure exclude expand explain \
+    expose extend extract fix generalize generate get give handle hide ignore implement improve \
+    include increase initialize insert integrate introduce keep let make mention merge migrate \
+    modernize modify move normalize omit optimize pass prefer prepare preserve prevent propagate \
+    provide put raise reduce refactor refine refresh regenerate reject relax remove rename \
+    reorder reorganize repair replace require resolve restore restrict restructure reuse revert \
+    revise reword rework rewrite silence simplify skip specify speed standardize start stop strip \
+    suppress switch take teach throw tidy treat try turn tweak unify update upgrade use validate \
+    verify";
 
-/// Verbs whose other forms are often nouns or adjectives, as in "Logging cleanup" and "Cached results expire".
-const ALSO_NOUNS: &str = "build cache call check close configure document export filter flag fold format guard import \
-install limit link list load lock log lower map mark match open parse pin plumb port print read register release render \
-report reset return run save send set share show sort split store support sync test track trim warn wrap write";
+/// Verbs whose other forms are often nouns or adjectives, as in "Logging cleanup".
+const ALSO_NOUNS: &str = "build cache call check close configure document export filter flag \
+    fold format guard import install limit link list load lock log lower map mark match open \
+    parse pin plumb port print read register release render report reset return run save send set \
+    share show sort split store support sync test track trim warn wrap write";
 
 const IRREGULAR: [(&str, &str); 8] = [
     ("brought", "bring"),
@@ -28,43 +32,98 @@ const IRREGULAR: [(&str, &str); 8] = [
 ];
 
 /// Words that show the one before them to be a verb.
-const OBJECTS: [&str; 9] = [
-    "a", "an", "the", "all", "some", "more", "every", "this", "out",
-];
+const OBJECTS: &str = "a an the all some more every this out";
+/// Words that show the one before them to be a noun: "Updates to the manual".
+const PREPOSITIONS: &str = "to for in of on from after around and & related needed required";
+/// Words that make an adjective of "Fixed".
+const AFTER_FIXED: &str = "point size sized width length vector vectors";
+/// Words that show a subject to be a statement: "Generated files are stale".
+const STATEMENT_VERBS: &str =
+    "is are was were has have should must can cannot will does doesn't isn't aren't now";
+/// Words that start a clause, whose verb says nothing about the first word.
+const CONJUNCTIONS: &str = "that which when where while if because since so as until unless it";
 
+/// Whether `word` is in a list of words, in any letter case.
+pub fn is_among(word: &str, list: &str) -> bool {
+    let mut words = list.split(' ');
+    words.any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
+pub fn is_verb(word: &str) -> bool {
+    is_among(word, VERBS) || is_among(word, ALSO_NOUNS)
+}
+
+/// The imperative in lower case, if `word` is another form of a known verb.
 pub fn imperative_of(word: &str, next: Option<&str>) -> Option<&'static str> {
-    let word = word.to_ascii_lowercase();
-    let next = next.unwrap_or_default().to_ascii_lowercase();
-    if let Some((_, verb)) = IRREGULAR.iter().find(|(form, _)| *form == word) {
-        return Some(verb);
+    for (form, verb) in IRREGULAR {
+        if form.eq_ignore_ascii_case(word) {
+            return Some(verb);
+        }
     }
-    let stem = ["ing", "ed", "es", "s"]
-        .iter()
-        .find_map(|ending| word.strip_suffix(ending))?;
-    let undoubled = stem.strip_suffix(|last| stem.chars().nth_back(1) == Some(last));
-    let is_base = |verb: &&str| {
-        let with_y = || {
-            verb.strip_suffix('y')
-                .is_some_and(|start| stem.strip_suffix('i') == Some(start))
-        };
-        *verb == stem || verb.strip_suffix('e') == Some(stem) || undoubled == Some(verb) || with_y()
-    };
-    let doubtful = if OBJECTS.contains(&next.as_str()) {
-        ALSO_NOUNS
-    } else {
-        ""
-    };
-    VERBS
-        .split(' ')
-        .chain(doubtful.split(' '))
-        .filter(|verb| !verb.is_empty())
-        .find(is_base)
-        .filter(|verb| *verb != word)
+
+    let stem = stem_of(word)?;
+    let mut verb = verb_with_stem(stem, VERBS);
+    if verb.is_none() && next.is_some_and(|next| is_among(next, OBJECTS)) {
+        verb = verb_with_stem(stem, ALSO_NOUNS);
+    }
+    verb.filter(|verb| !verb.eq_ignore_ascii_case(word))
+}
+
+/// Whether the imperative can replace `word` without changing what the words after it say.
+pub fn can_replace(word: &str, following: &str) -> bool {
+    let mut words = following.split_whitespace();
+    let next = words.clone().next().unwrap_or_default();
+    let is_noun = word.ends_with(['s', 'S']) && is_among(next, PREPOSITIONS);
+    let is_adjective = word.eq_ignore_ascii_case("fixed") && is_among(next, AFTER_FIXED);
+
+    let mut main_clause = words
+        .clone()
+        .take_while(|word| !is_among(word, CONJUNCTIONS));
+    let is_statement = main_clause.any(|word| is_among(word, STATEMENT_VERBS));
+
+    // In "Add x and removed y", the second verb would read as an adjective.
+    let mut has_second_verb = false;
+    while let Some(current) = words.next() {
+        if current == "and" || current.ends_with([',', ';']) {
+            let mut ahead = words.clone();
+            let candidate = ahead.next().unwrap_or_default();
+            has_second_verb |= imperative_of(candidate, ahead.next()).is_some();
+        }
+    }
+    !(is_noun || is_adjective || is_statement || has_second_verb)
+}
+
+/// The word without the ending of a verb's form.
+fn stem_of(word: &str) -> Option<&str> {
+    for ending in ["ing", "ed", "es", "s"] {
+        if let Some(length) = word.len().checked_sub(ending.len())
+            && let Some((stem, end)) = word.split_at_checked(length)
+            && end.eq_ignore_ascii_case(ending)
+        {
+            return Some(stem);
+        }
+    }
+    None
+}
+
+fn verb_with_stem(stem: &str, verbs: &'static str) -> Option<&'static str> {
+    let (last, start) = stem.as_bytes().split_last()?;
+    let is_doubled = start.last() == Some(last);
+    let ends_in_i = last.eq_ignore_ascii_case(&b'i');
+    let is_start = |text: &str| text.as_bytes().eq_ignore_ascii_case(start);
+
+    verbs.split(' ').find(|verb| {
+        let without_e = verb.strip_suffix('e').unwrap_or(verb);
+        verb.eq_ignore_ascii_case(stem)
+            || without_e.eq_ignore_ascii_case(stem)
+            || (is_doubled && is_start(verb))
+            || (ends_in_i && verb.strip_suffix('y').is_some_and(is_start))
+    })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::imperative_of;
+    use super::{can_replace, imperative_of};
 
     #[test]
     fn finds_the_verb_behind_each_form() {
@@ -84,11 +143,20 @@ mod tests {
 
     #[test]
     fn nouns_and_imperatives_pass() {
-        for word in [
-            "Settings", "Logging", "Address", "Bring", "Speed", "Embed", "Pass", "Process",
-            "String", "Docs", "s", "ing",
-        ] {
+        let words = "Settings Logging Address Bring Speed Embed Pass Process String Docs s ing és";
+        for word in words.split(' ') {
             assert_eq!(imperative_of(word, Some("page")), None, "{word}");
         }
+    }
+
+    #[test]
+    fn a_word_that_may_be_no_verb_is_not_replaced() {
+        assert!(can_replace("Fixed", "a crash when the list is empty"));
+        assert!(can_replace("Switched", "to the new parser"));
+
+        assert!(!can_replace("Updates", "to the manual"));
+        assert!(!can_replace("Fixed", "point maths for the DSP"));
+        assert!(!can_replace("Generated", "files are stale"));
+        assert!(!can_replace("Added", "a cache and removed old entries"));
     }
 }

@@ -1,12 +1,16 @@
-use super::mood;
+use super::{edits, mood};
+use crate::commit::Message;
+use crate::rules::Fix;
 use crate::rules::prelude::*;
 
 pub const KIND: Kind = Kind::commit::<SubjectStyle>("subject-style", Scope::SubjectForm);
 
 /// A subject with the wrong first letter, ending or mood.
 ///
-/// It judges what stands after `[tags]`, `Area:` or `type(scope):` and before ` (#N)`. Scripts without letter case
-/// pass. The mood is judged only by forms of known English verbs, so a noun such as "Settings" passes.
+/// It checks what stands after `[tags]`, `Area:` or `type(scope):` and before ` (#N)`. Scripts
+/// without letter case pass, and so do the dots of `...` and `./..`. The mood is told only from
+/// forms of known English verbs, so a noun such as "Settings" passes. `git-hygiene fix` repairs all
+/// three, except where the word may be a name or a noun.
 ///
 /// ```toml
 /// [rules.subject-style]
@@ -36,7 +40,7 @@ struct SubjectStyle {
     forbid_ending: List<String>,
     /// Asks for "Add", not "Added", "Adds" or "Adding".
     imperative: bool,
-    /// What is judged: `"description"` as above, all that stands `"after-type"`, or the whole `"subject"`.
+    /// What is checked: `"description"` as above, all that stands `"after-type"`, or the whole `"subject"`.
     part: Part,
 }
 
@@ -48,7 +52,7 @@ enum Part {
     Subject,
 }
 
-#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 enum Case {
     Any,
@@ -76,97 +80,236 @@ impl Rule for SubjectStyle {
 
 impl CommitRule for SubjectStyle {
     fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
-        let description = match self.part {
-            Part::Description => subject::tagged(cx.subject()).description.trim_end(),
-            Part::AfterType => {
-                subject::conventional(cx.subject()).map_or("", |header| header.description)
-            }
-            Part::Subject => cx.subject(),
-        };
-        let mut report = |what: String, help: String, part| {
-            out.push(Violation::new(what, help).in_message(cx.message(), part))
-        };
-        let mut words = description.split_whitespace();
-        let Some(word) = words
-            .next()
-            .map(|word| word.trim_end_matches([',', '.', ':', ';', '!']))
-        else {
+        let message = cx.message();
+        let text = self.part_of(cx.subject()).trim_end();
+        let Some(first) = FirstWord::of(text) else {
+            out.nothing_to_check(|| "the subject has no description".into());
             return Ok(());
         };
-        let mut letters = word.chars();
-        if let Some(first) = letters.next() {
-            let rest = letters.as_str();
-            let wanted = match self.case {
-                Case::Upper if first.is_lowercase() => {
-                    Some(("lower", first.to_uppercase().to_string()))
-                }
-                Case::Lower if first.is_uppercase() => {
-                    Some(("upper", first.to_lowercase().to_string()))
-                }
-                _ => None,
-            };
-            let is_identifier = || {
-                rest.contains(|c: char| {
-                    c.is_uppercase() || c.is_ascii_digit() || "_.(<:=+#@".contains(c)
-                })
-            };
-            // Georgian has capitals in Unicode, but never starts a sentence with one.
-            let is_caseless = ('\u{10d0}'..='\u{10ff}').contains(&first);
-            if let Some((case, letter)) =
-                wanted.filter(|_| !(is_caseless || (self.allow_identifiers && is_identifier())))
-            {
-                report(
-                    format!("the subject starts in {case} case"),
-                    format!("write `{letter}{}`", text::shorten(rest, 40)),
-                    word,
-                );
-            }
-            if self.imperative
-                && let Some(verb) = mood::imperative_of(word, words.next())
-            {
-                let verb = if first.is_uppercase() {
-                    verb[..1].to_uppercase() + &verb[1..]
-                } else {
-                    verb.to_owned()
-                };
-                report(
-                    format!("`{word}` is not in the imperative"),
-                    format!("write `{verb}`, as if giving an order"),
-                    word,
-                );
-            }
-        }
-        if let Some((at, last)) = description.char_indices().next_back()
-            && self
-                .forbid_ending
-                .iter()
-                .any(|endings| endings.contains(last))
+
+        let mut wrong_case = self.wrong_case(message, &first);
+        let wrong_mood = self.wrong_mood(message, &first);
+        // The imperative comes in the right case, so that one edit repairs both.
+        if let (Some(case), Some(mood)) = (&mut wrong_case, &wrong_mood)
+            && mood.fix.is_some()
         {
-            let violation = Violation::new(
-                format!("the subject ends in `{last}`"),
-                "remove it: a subject is a title",
-            );
-            let remedy = if removable_full_stop(cx.subject()).is_some() {
-                Remedy::Repair(Repair::FullStop)
-            } else {
-                Remedy::Reword
-            };
-            out.push(
-                violation
-                    .in_message(cx.message(), &description[at..])
-                    .remedy(remedy),
-            );
+            case.fix = mood.fix.clone();
         }
+
+        out.extend(wrong_case);
+        out.extend(wrong_mood);
+        out.extend(self.wrong_ending(message, text));
         Ok(())
     }
 }
 
-/// Where the subject's full stop is, unless it belongs to an abbreviation, an ellipsis or a path.
-pub(super) fn removable_full_stop(subject: &str) -> Option<usize> {
-    let before = subject::without_suffix(subject.trim_end())
-        .trim_end()
-        .strip_suffix('.')?;
-    let word = before.rsplit(' ').next().unwrap_or_default().to_lowercase();
-    let is_abbreviation = ["etc", "e.g", "i.e", "vs", "al", "inc", "ltd"].contains(&word.as_str());
-    (!word.is_empty() && !word.ends_with(['.', '/']) && !is_abbreviation).then_some(before.len())
+impl SubjectStyle {
+    fn part_of<'a>(&self, subject: &'a str) -> &'a str {
+        match self.part {
+            Part::Description => subject::description(without_label(subject)),
+            Part::AfterType => match subject::conventional(without_label(subject)) {
+                Ok(header) => header.description,
+                Err(_) => "",
+            },
+            Part::Subject => subject::without_azure_prefix(subject),
+        }
+    }
+
+    fn wrong_case(&self, message: &Message, first: &FirstWord) -> Option<Violation> {
+        let word = first.word;
+        let found = Case::of(word);
+        let is_right = self.case == Case::Any || found == Case::Any || found == self.case;
+        if is_right || (self.allow_identifiers && is_identifier(word)) {
+            return None;
+        }
+
+        let corrected = self.case.apply(word);
+        let name = if found == Case::Upper {
+            "upper"
+        } else {
+            "lower"
+        };
+        let help = if is_identifier(word) {
+            "start with another word".to_owned()
+        } else {
+            format!("write `{}`", text::shorten(&corrected, 40))
+        };
+        let violation = Violation::new(format!("the subject starts in {name} case"), help);
+        let violation = violation.in_message(message, word);
+        if first.may_be_name(message) {
+            return Some(violation);
+        }
+        Some(violation.with_fix(reword(message, word, &corrected)))
+    }
+
+    fn wrong_mood(&self, message: &Message, first: &FirstWord) -> Option<Violation> {
+        if !self.imperative {
+            return None;
+        }
+        let word = first.word;
+        let verb = mood::imperative_of(word, first.rest.split_whitespace().next())?;
+
+        let verb = match self.case {
+            Case::Any => Case::of(word).apply(verb),
+            case => case.apply(verb),
+        };
+        let violation = Violation::new(
+            format!("`{word}` is not in the imperative"),
+            format!("write `{verb}`, as if giving an order"),
+        );
+        let violation = violation.in_message(message, word);
+        if first.may_be_name(message) || !mood::can_replace(word, first.rest) {
+            return Some(violation);
+        }
+        Some(violation.with_fix(reword(message, word, &verb)))
+    }
+
+    fn wrong_ending(&self, message: &Message, text: &str) -> Option<Violation> {
+        let (offset, last) = text.char_indices().next_back()?;
+        let (before, ending) = text.split_at(offset);
+        let is_forbidden = self.forbid_ending.iter().any(|set| set.contains(last));
+        let is_ellipsis_or_path = last == '.' && before.ends_with(['.', '/']);
+        if !is_forbidden || is_ellipsis_or_path {
+            return None;
+        }
+
+        let violation = Violation::new(
+            format!("the subject ends in `{last}`"),
+            "remove it: a subject is a title",
+        );
+        let violation = violation.in_message(message, ending);
+        if last != '.' || needs_its_dot(before) {
+            return Some(violation);
+        }
+        let removal = edits::replace(message, ending, "");
+        let fix = edits::always("removed the full stop from the subject", vec![removal]);
+        Some(violation.with_fix(fix))
+    }
+}
+
+impl Case {
+    /// `Any` if the word starts with no letter, or with one that has no case.
+    fn of(word: &str) -> Self {
+        match word.chars().next() {
+            // Georgian has capitals in Unicode, but never starts a sentence with one.
+            Some('\u{10d0}'..='\u{10ff}') => Self::Any,
+            Some(letter) if letter.is_uppercase() => Self::Upper,
+            Some(letter) if letter.is_lowercase() => Self::Lower,
+            _ => Self::Any,
+        }
+    }
+
+    /// The word with its first letter in this case.
+    fn apply(self, word: &str) -> String {
+        let (letter, rest) = word.split_at(word.ceil_char_boundary(1));
+        match self {
+            Self::Any => word.to_owned(),
+            Self::Upper => letter.to_uppercase() + rest,
+            Self::Lower => letter.to_lowercase() + rest,
+        }
+    }
+}
+
+struct FirstWord<'a> {
+    /// Without the punctuation after it.
+    word: &'a str,
+    rest: &'a str,
+}
+
+impl<'a> FirstWord<'a> {
+    fn of(text: &'a str) -> Option<Self> {
+        let text = text.trim_start();
+        let word = text.split_whitespace().next()?;
+        let word = word.trim_end_matches([',', '.', ':', ';', '!']);
+        let rest = &text[word.len()..];
+        Some(Self { word, rest })
+    }
+
+    /// Whether it may name a type, a tool, a path or an area, which a fix must not respell.
+    fn may_be_name(&self, message: &Message) -> bool {
+        let word = self.word;
+        let plain = word.strip_prefix("re-").or(word.strip_prefix("Re-"));
+        let is_plain = plain.unwrap_or(word).chars().all(char::is_alphabetic);
+        if !is_plain || is_identifier(word) || self.rest.starts_with(':') || word == "I" {
+            return true;
+        }
+        if mood::is_verb(word) || mood::imperative_of(word, Some("the")).is_some() {
+            return false;
+        }
+
+        // Elsewhere the message may show the word as code, or with its capital inside a sentence.
+        let text = message.text();
+        let mut other_uses = text.match_indices(word);
+        other_uses.any(|(offset, _)| {
+            let before = &text[..offset];
+            let is_in_sentence = before.trim_end_matches(' ').ends_with(char::is_lowercase);
+            before.ends_with('`') || (Case::of(word) == Case::Upper && is_in_sentence)
+        })
+    }
+}
+
+fn is_identifier(word: &str) -> bool {
+    let mut rest = word.chars().skip(1);
+    rest.any(|c| c.is_uppercase() || c.is_ascii_digit() || "_.(<:=+#@".contains(c))
+}
+
+/// Whether a dot after this text ends an abbreviation, or is an argument as in `git add .`.
+fn needs_its_dot(before: &str) -> bool {
+    let word = before.rsplit(' ').next().unwrap_or_default();
+    word.is_empty() || mood::is_among(word, "etc e.g i.e vs al inc ltd")
+}
+
+/// Skips a ticket or an emoji before a conventional header.
+fn without_label(subject: &str) -> &str {
+    let subject = subject::without_azure_prefix(subject);
+    let Some((label, rest)) = subject.split_once(' ') else {
+        return subject;
+    };
+
+    let is_label = label.starts_with([':', '[']) || !label.contains(char::is_alphabetic);
+    let is_ticket = label.contains('-') && label.ends_with(|c: char| c.is_ascii_digit());
+    if (is_label || is_ticket) && subject::conventional(rest).is_ok() {
+        return rest;
+    }
+    subject
+}
+
+fn reword(message: &Message, word: &str, corrected: &str) -> Fix {
+    let edit = edits::replace(message, word, corrected);
+    edits::on_request(format!("changed `{word}` to `{corrected}`"), vec![edit])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::fixture::{Table, commit};
+
+    #[test]
+    fn cases() {
+        let mut table = Table::new(&KIND, "case = 'upper'\nimperative = true");
+        table.case("all three", commit("[io] added a cache. (#1)"));
+        table.case("after Azure's prefix", commit("Merged PR 4: Add a cache"));
+        table.case("a noun", commit("Settings page gets a title"));
+        table.case("a verb's form as a noun", commit("Updates to the manual"));
+        table.case("an identifier", commit("iOS needs it"));
+        table.case("a tool's name", commit("clang-format the tree"));
+        table.case(
+            "code elsewhere",
+            commit("mmap the file\n\n`mmap` is faster"),
+        );
+        table.case("a script without case", commit("缓存请求头"));
+        table.case("an ellipsis", commit("Rename the long help..."));
+        table.case("a path", commit("Run the vet step on ./..."));
+        table.case("an abbreviation", commit("Sort pens, inks etc."));
+
+        table.options("case = 'lower'\nimperative = true\npart = 'after-type'");
+        table.case("both faults of one word", commit("feat: Added a cache"));
+        table.case("after a ticket", commit("ACME-1 feat: Add a cache"));
+        table.case("a name", commit("feat: Bazel rules\n\nThey need Bazel 8"));
+        table.case("no type", commit("Added a cache"));
+
+        table.options("case = 'lower'\nallow-identifiers = false\nforbid-ending = '!?'");
+        table.case("an identifier and a mark", commit("README gets a logo!"));
+        insta::assert_snapshot!(table);
+    }
 }

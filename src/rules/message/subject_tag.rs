@@ -1,5 +1,7 @@
 use std::collections::BTreeMap;
 
+use super::{each_of_few, is_same_name};
+use crate::commit::subject::TagStyle;
 use crate::rules::prelude::*;
 
 pub const KIND: Kind = Kind::commit::<SubjectTag>("subject-tag", Scope::SubjectForm);
@@ -64,91 +66,114 @@ impl Rule for SubjectTag {
 
 impl CommitRule for SubjectTag {
     fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
-        let tagged = subject::tagged(cx.subject());
-        let (names, form) = match self.style {
-            Style::Brackets => (tagged.brackets, "`[tag]`"),
-            Style::Colon => (tagged.areas, "`area:`"),
-            // After `[tag]`, a word with a colon is more often a function's name than another tag.
-            Style::Any => (
-                if tagged.brackets.is_empty() {
-                    tagged.areas
-                } else {
-                    tagged.brackets
-                },
-                "`[tag]` or `area:`",
-            ),
-        };
-        let mut report = |what: String, help: String, part| {
-            out.push(Violation::new(what, help).in_message(cx.message(), part))
-        };
-        if names.is_empty() && self.required {
-            let first = cx.subject().split(' ').next().unwrap_or_default();
-            report(
-                format!("the subject does not start with {form}"),
-                self.advice(cx),
-                first,
-            );
+        let mut names = subject::tags(cx.subject(), self.style_in(cx.subject())).peekable();
+        if names.peek().is_none() {
+            if self.required {
+                out.push(self.missing_tag(cx)?);
+            } else {
+                out.nothing_to_check(|| "the subject has no tag".into());
+            }
+            return Ok(());
         }
-        each(
-            names
-                .into_iter()
-                .take(100)
-                .filter(|_| !self.tags.is_empty()),
-            |name| {
-                match self
-                    .tags
-                    .iter()
-                    .find(|(known, _)| text::fold(known) == text::fold(name))
-                {
-                    None => {
-                        let known: Vec<_> = self.tags.keys().map(String::as_str).collect();
-                        report(
-                            format!("unknown tag `{}`", text::shorten(name, 40)),
-                            text::suggest(name, &known),
-                            name,
-                        );
-                    }
-                    Some((_, area)) if area.is_empty() || touches(cx, area)? => {}
-                    Some(_) if cx.setting.stage == Stage::Commit && cx.is_pending() => {
-                        return Err(unavailable("an amend shows only part of its files"));
-                    }
-                    Some((_, area)) => {
-                        report(
-                            format!(
-                                "the commit touches nothing in the area of `{name}`: {}",
-                                text::code_list(area.iter())
-                            ),
-                            self.advice(cx),
-                            name,
-                        );
-                    }
-                }
-                Ok(())
-            },
-        )
+        if self.tags.is_empty() {
+            return Ok(());
+        }
+
+        each_of_few(names, "tags", |name| self.check_tag(cx, name, out))
+    }
+}
+
+impl SubjectTag {
+    fn style_in(&self, subject: &str) -> TagStyle {
+        let has_brackets = || subject::tags(subject, TagStyle::Brackets).next().is_some();
+        match self.style {
+            Style::Brackets => TagStyle::Brackets,
+            // After `[tag]`, a word with a colon is more often a function's name than another tag.
+            Style::Any if has_brackets() => TagStyle::Brackets,
+            Style::Any | Style::Colon => TagStyle::Colon,
+        }
+    }
+
+    fn missing_tag(&self, cx: &Context) -> Fact<Violation> {
+        let form = match self.style {
+            Style::Any => "`[tag]` or `area:`",
+            Style::Brackets => "`[tag]`",
+            Style::Colon => "`area:`",
+        };
+        let title = subject::title(cx.subject());
+        let first_word = title.split(' ').next().unwrap_or(title);
+
+        let problem = format!("the subject does not start with {form}");
+        Ok(Violation::new(problem, self.help(cx)?).in_message(cx.message(), first_word))
+    }
+
+    fn check_tag(&self, cx: &Context, name: &str, out: &mut Findings) -> Fact<()> {
+        let mut tags = self.tags.iter();
+        let Some((_, area)) = tags.find(|(known, _)| is_same_name(known, name)) else {
+            let known: Vec<_> = self.tags.keys().map(String::as_str).collect();
+            let problem = format!("unknown tag `{}`", text::shorten(name, 40));
+            let violation = Violation::new(problem, text::suggest(name, &known));
+            out.push(violation.in_message(cx.message(), name));
+            return Ok(());
+        };
+
+        if area.is_empty() || touches(cx, area)? {
+            return Ok(());
+        }
+        if cx.setting.stage == Stage::Commit && cx.is_pending() {
+            return Err(unavailable("an amend shows only part of its files"));
+        }
+
+        let globs = text::code_list(area.iter());
+        let problem = format!("the commit touches nothing in the area of `{name}`: {globs}");
+        out.push(Violation::new(problem, self.help(cx)?).in_message(cx.message(), name));
+        Ok(())
+    }
+
+    fn help(&self, cx: &Context) -> Fact<String> {
+        let mut fitting = Vec::new();
+        for (name, area) in &self.tags {
+            if touches(cx, area).if_available()? == Some(true) {
+                fitting.push(name);
+            }
+        }
+
+        let help = "start it with the area that the commit changes";
+        if fitting.is_empty() {
+            return Ok(help.to_owned());
+        }
+        Ok(format!("{help}: {}", text::code_list(fitting)))
     }
 }
 
 fn touches(cx: &Context, area: &Globs) -> Fact<bool> {
-    Ok(cx
-        .all_changes()?
-        .iter()
-        .any(|change| area.matches(&change.path)))
+    let changes = cx.all_changes()?;
+    Ok(changes.iter().any(|change| area.matches(&change.path)))
 }
 
-impl SubjectTag {
-    fn advice(&self, cx: &Context) -> String {
-        let fitting: Vec<_> = self
-            .tags
-            .iter()
-            .filter(|(_, area)| matches!(touches(cx, area), Ok(true)))
-            .map(|(name, _)| name)
-            .collect();
-        let advice = "start it with the area that the commit changes";
-        if fitting.is_empty() {
-            advice.to_owned()
-        } else {
-            format!("{advice}: {}", text::code_list(fitting))
-        }
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::Stage;
+    use crate::rules::fixture::{Table, commit};
+
+    #[test]
+    fn cases() {
+        let in_http = |message: &str| commit(message).file("http/cache.c", "");
+        let mut table = Table::new(&KIND, "tags = { http = 'http/', docs = '*.md', NFC = [] }");
+        table.case("brackets", in_http("[HTTP][NFC] parse: Add a cache"));
+        table.case("a colon", in_http("Merged PR 4: http: Add a cache"));
+        table.case("no tag", in_http("Add a cache"));
+        table.case("a typo", in_http("[htpp] Add a cache"));
+        table.case("another area", in_http("[docs] Add a cache"));
+        table.case("too many", in_http(&"[NFC]".repeat(101)));
+
+        table.setting.stage = Stage::Commit;
+        table.setting.is_pending = true;
+        table.case("perhaps an amend", in_http("[docs] Add a cache"));
+
+        table.options("style = 'brackets'\nrequired = false");
+        table.case("none of this style", in_http("http: Add a cache"));
+        insta::assert_snapshot!(table);
     }
 }

@@ -92,7 +92,7 @@ impl Trailers {
             });
         }
         let (what, help) = match self.values.iter().find(|(known, _)| trailer.is(known)) {
-            Some((_, pattern)) if !pattern.matches(&value) => {
+            Some((_, pattern)) if !pattern.matches(&*value) => {
                 (format!("does not match `{pattern}`"), "correct the value")
             }
             None if value.is_empty() => ("is empty".into(), "give it a value, or remove it"),

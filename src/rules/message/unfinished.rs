@@ -55,7 +55,7 @@ impl CommitRule for Unfinished {
             out.push(
                 Violation::new(format!("this is a `{marker}` commit"), help)
                     .in_message(message, marker)
-                    .remedy(Remedy::None),
+                    .remedy(Remedy::Autosquash),
             );
         } else if let Some(label) = label {
             let help = "finish the work and take the mark out, or drop the commit";
@@ -100,7 +100,7 @@ fn in_subject(subject: &str) -> Option<&str> {
             || after == ".";
         // Inside the sentence, as in "Add the queue (WIP) and its tests", it describes one part of the work.
         let tags = format!("{} ", before.trim_end_matches(['[', '(', '*', ' ']));
-        let is_first = subject::tagged(tags.trim_start()).description.is_empty();
+        let is_first = subject::description(tags.trim_start()).is_empty();
         let is_last = after.trim_end_matches(['.', '!', '*']).len() <= 1;
         let stands_out = if is_wip {
             before.is_empty() || (is_loud && ((opens && is_first) || after.is_empty()))

@@ -1,107 +1,169 @@
 //! The commit that git is about to make, as the `commit-msg` hook can know it.
 
+use std::io::ErrorKind;
+
 use bstr::ByteSlice;
 
 use super::{Database, Repo, parse};
-use crate::commit::{Commit, Identity, Message, ObjectId};
+use crate::commit::{Commit, Identity, Message, ObjectId, subject};
 use crate::error::{Doing, Result};
 use crate::source::cleanup::Cleanup;
 
+/// One line of git's configuration. The key is in lower case.
+struct Setting {
+    key: String,
+    /// `None` for a key without `=`, which means true.
+    value: Option<String>,
+}
+
 impl Database {
-    /// The tree of the index that `GIT_INDEX_FILE` names. Git writes the same objects for the commit itself.
+    /// The tree of the index that `GIT_INDEX_FILE` names. Git writes the same objects for the
+    /// commit itself.
     pub(super) fn staged_tree(&self) -> Result<ObjectId> {
-        self.git
-            .talk(&["write-tree", "--missing-ok"], "")?
-            .parse()
-            .doing("read the staged tree")
+        let id = self.git.talk(&["write-tree", "--missing-ok"], "")?;
+        id.parse().doing("read the staged tree")
     }
 }
 
 impl Repo {
-    pub fn cleanup(&self) -> Cleanup {
-        let config = self.inner.config_snapshot();
-        // The two names are aliases, and the last one given wins.
-        let is_marker = |name: &str| {
-            name.eq_ignore_ascii_case("commentChar") || name.eq_ignore_ascii_case("commentString")
+    pub fn cleanup(&self) -> Result<Cleanup> {
+        let editor = self.environment.variable_os("GIT_EDITOR");
+        let mut cleanup = Cleanup {
+            has_editor: editor.is_none_or(|editor| editor != ":"),
+            ..Cleanup::default()
         };
-        let sections = config
-            .plumbing()
-            .sections_by_name("core")
-            .into_iter()
-            .flatten();
-        let markers = sections.filter_map(|section| {
-            let name = section
-                .value_names()
-                .map(|name| name.to_string())
-                .filter(|name| is_marker(name))
-                .last()?;
-            section
-                .value(&name)
-                .map(|value| value.to_str_lossy().into_owned())
-        });
-        let editor = self
-            .environment
-            .variable_os("GIT_EDITOR")
-            .is_none_or(|editor| editor != ":");
-        Cleanup {
-            mode: self.config("commit.cleanup"),
-            marker: markers.last(),
-            editor,
+
+        for Setting { key, value } in self.settings()? {
+            match key.as_str() {
+                "commit.cleanup" => cleanup.mode = value,
+                "commit.verbose" => cleanup.is_verbose = value.as_deref().is_none_or(is_on),
+                "core.commentchar" | "core.commentstring" => cleanup.marker = value,
+                _ => {}
+            }
         }
+        Ok(cleanup)
+    }
+
+    /// At least the sections `core` and `commit`, each in git's order, since the last value wins.
+    fn settings(&self) -> Result<Vec<Setting>> {
+        // gix does not follow an include that `git -c` gives.
+        let flags = self.environment.variable("GIT_CONFIG_PARAMETERS");
+        if flags.is_some_and(|flags| flags.to_ascii_lowercase().contains("include")) {
+            return self.settings_from_git();
+        }
+
+        let config = self.inner.config_snapshot();
+        let mut settings = Vec::new();
+        for section_name in ["core", "commit"] {
+            let sections = config.plumbing().sections_by_name(section_name);
+            for section in sections.into_iter().flatten() {
+                for name in section.value_names() {
+                    let value = section.value(&name);
+                    settings.push(Setting {
+                        key: format!("{section_name}.{name}").to_ascii_lowercase(),
+                        value: value.map(|value| value.to_str_lossy().into_owned()),
+                    });
+                }
+            }
+        }
+        Ok(settings)
+    }
+
+    fn settings_from_git(&self) -> Result<Vec<Setting>> {
+        let list = self.database.git.read(&["config", "--list", "-z"])?;
+        let mut settings = Vec::new();
+        for entry in list.split_terminator('\0') {
+            let mut parts = entry.splitn(2, '\n').map(str::to_owned);
+            settings.push(Setting {
+                key: parts.next().unwrap_or_default(),
+                value: parts.next(),
+            });
+        }
+        Ok(settings)
     }
 
     pub fn commit_encoding(&self) -> &'static encoding_rs::Encoding {
-        parse::encoding(
-            self.config("i18n.commitEncoding")
-                .unwrap_or_default()
-                .as_bytes(),
-        )
+        let name = self.config("i18n.commitEncoding").unwrap_or_default();
+        parse::encoding(name.as_bytes())
     }
 
     pub fn pending_commit(&self, message: &str) -> Result<Commit> {
-        let merging =
-            std::fs::read_to_string(self.git_dir().join("MERGE_HEAD")).unwrap_or_default();
-        let mut parents = Vec::from_iter(self.head()?);
-        for line in merging.lines() {
-            parents.extend(
-                self.objects
-                    .peel(line.trim().parse().doing("read MERGE_HEAD")?)?,
-            );
-        }
-        let (author, committer) = (self.identity("author"), self.identity("committer"));
+        let message = Message::new(message);
         Ok(Commit {
-            parents,
-            author,
-            committer,
-            message: Message::new(message),
+            parents: self.pending_parents(&message)?,
+            author: self.identity("author"),
+            committer: self.identity("committer"),
+            message,
             ..Commit::default()
         })
     }
 
-    fn identity(&self, role: &str) -> Option<Identity> {
-        let setting = |field: &str| {
-            let variable = self
-                .environment
-                .variable_os(&format!("GIT_{role}_{field}").to_uppercase());
-            let decoded = variable.map(|value| {
-                self.commit_encoding()
-                    .decode(value.as_encoded_bytes())
-                    .0
-                    .into_owned()
-            });
-            decoded
-                .or_else(|| self.config(&format!("{role}.{field}")))
-                .or_else(|| self.config(&format!("user.{field}")))
+    fn pending_parents(&self, message: &Message) -> Result<Vec<ObjectId>> {
+        let Some(head) = self.head()? else {
+            return Ok(Vec::new());
         };
-        match (setting("name"), setting("email")) {
-            (Some(name), Some(email)) => Some(Identity { name, email }),
-            // Git makes one up from the account and the host, and only git knows how.
-            _ => self
-                .database
-                .git
-                .read(&["var", &format!("GIT_{role}_IDENT").to_uppercase()])
-                .ok()
-                .map(|line| Identity::parse(&line)),
+
+        let mut parents = vec![head];
+        parents.extend(self.merge_heads()?);
+        if parents.len() > 1 {
+            return Ok(parents);
         }
+
+        // Git tells no hook of an amend. But a merge's subject on top of a merge can be little else.
+        let previous = self.objects.commit(head)?;
+        let subject = message.subject();
+        let has_merge_subject = subject == previous.message.subject() || subject::is_merge(subject);
+        if previous.is_merge() && has_merge_subject {
+            return Ok(previous.parents);
+        }
+        Ok(parents)
+    }
+
+    /// The commits that a merge in progress brings in.
+    fn merge_heads(&self) -> Result<Vec<ObjectId>> {
+        let lines = match std::fs::read_to_string(self.git_dir().join("MERGE_HEAD")) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            result => result.doing("read MERGE_HEAD")?,
+        };
+
+        let mut heads = Vec::new();
+        for line in lines.lines() {
+            let id = line.trim().parse().doing("read MERGE_HEAD")?;
+            heads.extend(self.objects.peel(id)?);
+        }
+        Ok(heads)
+    }
+
+    /// `role` is `author` or `committer`.
+    fn identity(&self, role: &str) -> Option<Identity> {
+        if let Some(name) = self.identity_field(role, "name")
+            && let Some(email) = self.identity_field(role, "email")
+        {
+            return Some(Identity { name, email });
+        }
+
+        // Git makes one up from the account and the host, and only git knows how.
+        let variable = format!("GIT_{role}_IDENT").to_uppercase();
+        let line = self.database.git.read(&["var", &variable]).ok()?;
+        Some(Identity::parse(&line))
+    }
+
+    fn identity_field(&self, role: &str, field: &str) -> Option<String> {
+        let variable = format!("GIT_{role}_{field}").to_uppercase();
+        if let Some(value) = self.environment.variable_os(&variable) {
+            let (decoded, ..) = self.commit_encoding().decode(value.as_encoded_bytes());
+            return Some(decoded.into_owned());
+        }
+
+        let of_role = self.config(&format!("{role}.{field}"));
+        of_role.or_else(|| self.config(&format!("user.{field}")))
+    }
+}
+
+/// Reads a setting that is a boolean or a level.
+fn is_on(value: &str) -> bool {
+    match value.parse::<i64>() {
+        Ok(level) => level > 0,
+        Err(_) => ["true", "yes", "on"].contains(&value.to_ascii_lowercase().as_str()),
     }
 }

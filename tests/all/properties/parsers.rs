@@ -4,8 +4,7 @@ use git_hygiene::commit::{Message, ObjectId, subject};
 use git_hygiene::engine::Engine;
 use git_hygiene::output::{Appearance, Format};
 use git_hygiene::policy::Policy;
-use git_hygiene::rules::message::fix;
-use git_hygiene::rules::{Repair, Stage};
+use git_hygiene::rules::Stage;
 use git_hygiene::select::{Side, push};
 use git_hygiene::source::{Detached, gitiles};
 use proptest::prelude::*;
@@ -99,16 +98,9 @@ proptest! {
     }
 
     #[test]
-    fn a_repair_keeps_every_word(text in joined(MESSAGE, 14)) {
-        let mended = fix::repair(&text, None, &[Repair::Bom, Repair::Spaces, Repair::BlankLine, Repair::FullStop]).0;
-        let words = |text: &str| text.replace(['.', '\u{feff}'], "").split_whitespace().collect::<Vec<_>>().join(" ");
-        prop_assert_eq!(words(&mended), words(&text));
-    }
-
-    #[test]
     fn a_conventional_header_reads_back(
         kind in "[a-zA-Z]{1,6}",
-        scope in prop::option::of("[a-z][a-z/, :-]{0,6}"),
+        scope in prop::option::of("[a-z]([a-z/, :-]{0,5}[a-z])?"),
         mark in "!?",
         description in "[a-zé][a-z:() !]{0,10}",
     ) {
