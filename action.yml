@@ -30,7 +30,7 @@ runs:
     - name: Restore the binary
       id: cache
       if: inputs.binary == ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         key: ${{ steps.source.outputs.key }}
         path: ${{ runner.temp }}/git-hygiene/bin
@@ -46,7 +46,7 @@ runs:
     # Before the check, since a job that fails saves no cache at its end.
     - name: Save the binary
       if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         key: ${{ steps.source.outputs.key }}
         path: ${{ runner.temp }}/git-hygiene/bin
