@@ -10,6 +10,7 @@ pub mod environment;
 pub mod error;
 pub mod files;
 pub mod gate;
+pub mod hooks;
 pub mod limits;
 pub mod message_file;
 pub mod output;

@@ -1,34 +1,26 @@
-//! Adds and removes the hooks. A hook that is there is kept beside ours, which runs it.
+//! `install`, `uninstall`, and the command with which an installed hook runs the one it replaced.
 
-use std::fs;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use bstr::ByteSlice;
-use clap::ValueEnum;
-
+use super::flags::Source;
+use super::{Outcome, Session};
 use crate::environment::Environment;
-use crate::error::{Doing, Error, Result};
-use crate::files;
+use crate::error::{Doing, Result};
+use crate::hooks::{self, Hook};
+use crate::policy::presets;
 use crate::source::git::Repo;
-use crate::text::shell_quote;
-
-/// Every release must recognise this line and the suffix, or it would lose track of installed hooks.
-const MARK: &str = "# git-hygiene hook";
-const KEPT: &str = "before-git-hygiene";
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Hook {
-    CommitMsg,
-    PrePush,
-    PreReceive,
-}
+use crate::{files, limits};
 
 #[derive(clap::Args)]
 pub struct Selection {
     /// [default: commit-msg and pre-push, or pre-receive in a bare repository]
     #[arg(value_name = "HOOK")]
     hooks: Vec<Hook>,
-    /// Also use a hooks folder that husky owns or that all your repositories share
+    /// For every repository that you clone or make from now on
+    #[arg(long)]
+    global: bool,
+    /// Also change a shared or husky's hooks folder, or a hook whose own lines were edited
     #[arg(long)]
     force: bool,
 }
@@ -37,203 +29,99 @@ pub struct Selection {
 pub struct Args {
     #[command(flatten)]
     selection: Selection,
-    /// Let commit-msg mend a message's spaces, blank line, BOM and final full stop
+    /// Let commit-msg fix a message's spaces, blank line, BOM and final full stop
     #[arg(long)]
     fix: bool,
     /// The policy file or preset for the hooks to use
     #[arg(long, value_name = "FILE|PRESET")]
     policy: Option<String>,
+    /// A policy for the hooks to apply besides, which the repository's own cannot relax
+    #[arg(long, value_name = "FILE|PRESET")]
+    enforce: Option<String>,
 }
 
-impl Hook {
-    fn name(self) -> &'static str {
-        ["commit-msg", "pre-push", "pre-receive"][self as usize]
-    }
+#[derive(clap::Args)]
+pub struct Displaced {
+    hook: Hook,
+    script: PathBuf,
+    #[arg(last = true)]
+    arguments: Vec<OsString>,
 }
 
-fn is_ours(path: &Path) -> bool {
-    fs::read(path).is_ok_and(|script| {
-        script
-            .lines()
-            .nth(1)
-            .is_some_and(|line| line.starts_with(MARK.as_bytes()))
-    })
-}
-
-fn exists(path: &Path) -> bool {
-    path.symlink_metadata().is_ok()
-}
-
-fn rename(from: &Path, to: &Path) -> Result<()> {
-    fs::rename(from, to).doing(format_args!("move {} to {}", from.display(), to.display()))
-}
-
-fn folder(repo: &Repo, selection: &Selection) -> Result<PathBuf> {
-    let (folder, scope) = repo.hooks()?;
-    let owner = if folder.components().any(|part| part.as_os_str() == ".husky") {
-        Some((
-            "belongs to husky",
-            "add `git-hygiene hook pre-push \"$@\"` to .husky/pre-push, and likewise for commit-msg",
-        ))
-    } else {
-        scope
-            .filter(|scope| scope == "global" || scope == "system")
-            .map(|_| {
-                (
-                    "serves all your repositories",
-                    "give this one its own with `git config core.hooksPath .git/hooks`",
-                )
-            })
-    };
-    match owner.filter(|_| !selection.force) {
-        Some((why, instead)) => Err(Error::new(format!(
-            "`core.hooksPath` is {}, which {why}",
-            folder.display()
-        ))
-        .hint(format!("{instead}; or pass `--force`"))),
-        None => Ok(folder
-            .strip_prefix(".")
-            .map(Path::to_owned)
-            .unwrap_or(folder)),
+impl Selection {
+    fn to_library(&self) -> hooks::Selection {
+        hooks::Selection {
+            hooks: self.hooks.clone(),
+            force: self.force,
+        }
     }
 }
 
 pub fn install(args: &Args, environment: &Environment) -> Result<String> {
-    let repo = Repo::open(environment)?;
-    let folder = folder(&repo, &args.selection)?;
-    let usual: &[Hook] = if repo.work_tree().is_some() {
-        &[Hook::CommitMsg, Hook::PrePush]
-    } else {
-        &[Hook::PreReceive]
+    let selection = args.selection.to_library();
+    let invocation = hooks::Invocation {
+        program: std::env::current_exe().doing("find this program")?,
+        options: hooks::Options {
+            policy: resolve_policy(args.policy.as_deref(), environment)?,
+            enforce: resolve_policy(args.enforce.as_deref(), environment)?,
+            fix: args.fix,
+        },
     };
-    let mut flags = String::new();
-    if let Some(policy) = &args.policy {
-        crate::policy::Policy::load(&crate::policy::Store::Disk(PathBuf::new()), policy)?;
-        let path = if crate::policy::presets::is_name(policy) {
-            policy.into()
-        } else {
-            std::path::absolute(policy).doing("find the policy")?
-        };
-        flags = format!(" --policy {}", shell_quote(&path.to_string_lossy()));
-    }
-    fs::create_dir_all(&folder).doing(format_args!("make {}", folder.display()))?;
-    let mut said = String::new();
-    for &hook in if args.selection.hooks.is_empty() {
-        usual
+
+    let log = if args.selection.global {
+        hooks::install_globally(environment, &selection, &invocation)?
     } else {
-        &args.selection.hooks
-    } {
-        let (path, kept) = (
-            folder.join(hook.name()),
-            folder.join(format!("{}.{KEPT}", hook.name())),
-        );
-        let is_theirs = exists(&path) && !is_ours(&path);
-        let flags = if args.fix && hook == Hook::CommitMsg {
-            format!("{flags} --fix")
-        } else {
-            flags.clone()
-        };
-        let theirs = fs::read(if is_theirs { &path } else { &kept }).unwrap_or_default();
-        // Written under another name first, so that a full disk leaves the old hook in its place.
-        let staged = folder.join(format!("{}.new-git-hygiene", hook.name()));
-        files::write_executable(&staged, script(hook, &flags, &theirs).as_bytes())?;
-        if is_theirs && exists(&kept) && fs::read(&kept).ok().as_ref() != Some(&theirs) {
-            // Another tool has replaced our hook since, and so stopped this one from running.
-            let aside = (1..)
-                .map(|number| folder.join(format!("{}.{KEPT}.{number}", hook.name())))
-                .find(|aside| !exists(aside))
-                .unwrap_or_default();
-            rename(&kept, &aside)?;
-            said += &format!(
-                "moved an older hook, which no longer ran, to {}\n",
-                aside.display()
-            );
-        }
-        if is_theirs {
-            rename(&path, &kept)?;
-        }
-        rename(&staged, &path)?;
-        let chained = if exists(&kept) {
-            format!(", which also runs {}", kept.display())
-        } else {
-            String::new()
-        };
-        said += &format!("installed {}{chained}\n", path.display());
-    }
-    Ok(said)
+        hooks::install(&Repo::open(environment)?, &selection, &invocation)?
+    };
+    Ok(log.join("\n") + "\n")
 }
 
-pub fn uninstall(selection: &Selection, environment: &Environment) -> Result<String> {
-    let repo = Repo::open(environment)?;
-    let hooks = if selection.hooks.is_empty() {
-        Hook::value_variants()
+pub fn uninstall(args: &Selection, environment: &Environment) -> Result<String> {
+    let log = if args.global {
+        hooks::uninstall_globally(environment, &args.to_library())?
     } else {
-        &selection.hooks
+        hooks::uninstall(&Repo::open(environment)?, &args.to_library())?
     };
-    let anywhere = repo.hooks()?.0;
-    let mut said = String::new();
-    for hook in hooks
-        .iter()
-        .filter(|hook| is_ours(&anywhere.join(hook.name())))
-    {
-        let folder = folder(&repo, selection)?;
-        let (path, kept) = (
-            folder.join(hook.name()),
-            folder.join(format!("{}.{KEPT}", hook.name())),
-        );
-        if exists(&kept) {
-            rename(&kept, &path)?;
-            said += &format!("restored {}\n", path.display());
-        } else {
-            fs::remove_file(&path).doing(format_args!("remove {}", path.display()))?;
-            said += &format!("removed {}\n", path.display());
-        }
+
+    if log.is_empty() {
+        return Ok("no hook of git-hygiene is installed\n".into());
     }
-    Ok(if said.is_empty() {
-        "no hook of git-hygiene is installed\n".into()
-    } else {
-        said
-    })
+    Ok(log.join("\n") + "\n")
 }
 
-fn script(hook: Hook, flags: &str, theirs: &[u8]) -> String {
-    let name = hook.name();
-    // Graphical clients often start hooks with a short PATH.
-    let here = std::env::current_exe()
-        .map(|path| shell_quote(&path.to_string_lossy().replace('\\', "/")).into_owned())
-        .unwrap_or_default();
-    let shell = theirs
-        .lines()
-        .next()
-        .and_then(|line| line.strip_prefix(b"#!")?.to_str().ok())
-        .filter(|line| line.split(' ').any(|word| word.ends_with("sh")));
-    let asks_its_name = (theirs.contains_str("$0") || theirs.contains_str("${0"))
-        && !theirs.contains_str("BASH_SOURCE");
-    let run_kept = match shell.filter(|_| asks_its_name) {
-        // A script that serves several hooks tells them apart by `$0`, which must stay as it was.
-        Some(shell) => format!("{} -c \"$(cat \"$kept\")\" \"$0\" \"$@\"", shell.trim()),
-        None => "\"$kept\" \"$@\"".into(),
+pub fn run_displaced(args: &Displaced, session: &Session) -> Result<Outcome> {
+    let mut input = Vec::new();
+    if args.hook.reads_input() {
+        input = files::read(Path::new("-"), limits::JSON_BYTES)?;
+    }
+
+    let call = hooks::Call {
+        hook: args.hook,
+        script: &args.script,
+        arguments: &args.arguments,
+        input: &input,
     };
-    let ours = format!("\"$program\" hook {name}{flags} \"$@\"");
-    let both = match hook {
-        // Theirs may edit the message, as Gerrit's does.
-        Hook::CommitMsg => format!("{run_kept} || exit\nexec {ours}"),
-        // Theirs may act on the push, as Git LFS's does. The dot keeps the final newline.
-        _ => format!(
-            "input=$(cat; echo .)\nprintf %s \"${{input%.}}\" | {ours} || exit\nprintf %s \"${{input%.}}\" | {run_kept}"
-        ),
+    if hooks::run_displaced(&call, &session.environment)? {
+        Ok(Outcome::Passed)
+    } else {
+        Ok(Outcome::Failed)
+    }
+}
+
+/// Makes sure that a policy loads, and names it so that a hook finds it from any folder.
+fn resolve_policy(name: Option<&str>, environment: &Environment) -> Result<Option<String>> {
+    let Some(name) = name else {
+        return Ok(None);
     };
-    format!(
-        r#"#!/bin/sh
-{MARK}: written by `git-hygiene install`; `git-hygiene uninstall` removes it.
-program=$(command -v git-hygiene) || program={here}
-if [ ! -x "$program" ]; then
-  echo "{name}: git-hygiene is not on PATH. Install it with 'cargo install --locked --path .' in its source folder, or delete $0." >&2
-  exit 2
-fi
-kept="${{0%/*}}/{name}.{KEPT}"
-[ -x "$kept" ] || exec {ours}
-{both}
-"#
-    )
+    let source = Source {
+        policy: Some(name.to_owned()),
+        ..Source::default()
+    };
+    source.load_alone(environment)?;
+
+    if presets::is_name(name) {
+        return Ok(Some(name.to_owned()));
+    }
+    let path = std::path::absolute(environment.path(name)).doing("find the policy")?;
+    Ok(Some(path.to_string_lossy().into_owned()))
 }

@@ -57,6 +57,9 @@ enum Command {
     Install(install::Args),
     /// Remove the git hooks, and restore those that were there
     Uninstall(install::Selection),
+    /// For installed hooks: run the hook that ours took the place of
+    #[command(hide = true)]
+    RunDisplaced(install::Displaced),
     /// Replay the policy over history, as rates for each rule
     Audit(audit::Args),
     /// Write a policy, learned from history or converted from another linter's
@@ -124,6 +127,7 @@ fn run(cli: Cli, session: &Session) -> Result<Outcome> {
         Command::Hook(args) => return hook::run(&args, session),
         Command::Ci(args) => return ci::run(&args, session),
         Command::Audit(args) => return audit::run(&args, session),
+        Command::RunDisplaced(args) => return install::run_displaced(&args, session),
         Command::Install(args) => install::install(&args, &session.environment)?,
         Command::Uninstall(selection) => install::uninstall(&selection, &session.environment)?,
         Command::Init(args) => init::run(&args, session)?,

@@ -1,0 +1,50 @@
+//! Git LFS adds its `pre-push` hook only where there is none, and says nothing otherwise.
+//! A push would then succeed with no content uploaded, so our hook uploads in its place.
+
+use std::path::Path;
+
+use super::Log;
+use super::slot::{self, Owner, Slot};
+use crate::environment::Environment;
+use crate::error::Result;
+use crate::source::git::Repo;
+
+pub fn is_used_here(environment: &Environment) -> Result<bool> {
+    Ok(has_objects(&Repo::open(environment)?))
+}
+
+fn has_objects(repo: &Repo) -> bool {
+    let filters = ["filter.lfs.process", "filter.lfs.clean"];
+    if filters.iter().all(|key| repo.config(key).is_none()) {
+        return false;
+    }
+
+    let storage = repo.config("lfs.storage").unwrap_or_else(|| "lfs".into());
+    let objects = repo.common_dir().join(storage).join("objects");
+    objects
+        .read_dir()
+        .is_ok_and(|mut entries| entries.next().is_some())
+}
+
+/// Whether the hook at `path` uploads by itself.
+pub fn is_run_by(path: &Path) -> bool {
+    let uploads = slot::mentions(path, "lfs pre-push") || Owner::of(path) == Owner::Lefthook;
+    uploads && slot::is_executable(path)
+}
+
+/// Lets Git LFS add the hook that it could not add while ours was there.
+pub fn hand_back(repo: &Repo, slot: &Slot, log: &mut Log) {
+    let is_uploaded = || is_run_by(&slot.main) || is_run_by(&slot.pre_commit_legacy());
+    if !has_objects(repo) || is_uploaded() {
+        return;
+    }
+
+    // Its effect is checked below. It fails where another hook is in the way.
+    let mut git = repo.environment().command("git");
+    let _ = git.args(["lfs", "update"]).output();
+    log.push(if is_uploaded() {
+        "added the hooks of Git LFS, whose files git-hygiene's hook uploaded".into()
+    } else {
+        "no hook uploads Git LFS files now: `git lfs update --manual` shows how to add one".into()
+    });
+}
