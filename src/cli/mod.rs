@@ -4,6 +4,7 @@ mod audit;
 mod check;
 mod ci;
 mod describe;
+mod doctor;
 mod flags;
 mod hook;
 mod init;
@@ -57,6 +58,8 @@ enum Command {
     Install(install::Args),
     /// Remove the git hooks, and restore those that were there
     Uninstall(install::Selection),
+    /// Say whether each hook will run, and with which binary and policy
+    Doctor,
     /// For installed hooks: run the hook that ours took the place of
     #[command(hide = true)]
     RunDisplaced(install::Displaced),
@@ -127,6 +130,7 @@ fn run(cli: Cli, session: &Session) -> Result<Outcome> {
         Command::Hook(args) => return hook::run(&args, session),
         Command::Ci(args) => return ci::run(&args, session),
         Command::Audit(args) => return audit::run(&args, session),
+        Command::Doctor => return doctor::run(session),
         Command::RunDisplaced(args) => return install::run_displaced(&args, session),
         Command::Install(args) => install::install(&args, &session.environment)?,
         Command::Uninstall(selection) => install::uninstall(&selection, &session.environment)?,

@@ -7,8 +7,10 @@
 //! | `slot` | The files of one hook, and which tool wrote each |
 //! | `install`, `uninstall`, `global` | Moving those files |
 //! | `chain`, `mirror`, `lfs` | Running the hook that ours took the place of |
+//! | `doctor` | Whether a hook will run |
 
 mod chain;
+mod doctor;
 mod global;
 mod install;
 mod lfs;
@@ -19,6 +21,7 @@ mod slot;
 mod uninstall;
 
 pub use chain::{Call, run_displaced};
+pub use doctor::{Diagnosis, Fault, diagnose};
 pub use global::{install_globally, uninstall_globally};
 pub use install::install;
 pub use script::Options;

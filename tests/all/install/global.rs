@@ -11,7 +11,7 @@ fn a_clone_gets_the_hooks_and_all_that_git_would_give_it() {
     sandbox.ok("cd; git-hygiene install --global; git-hygiene install --global");
 
     sandbox.run(&format!("{CLONE}; {COMMIT_BAD}")).exits(1);
-    sandbox.ok("cd ~/clone; diff .git/info/exclude ~/work/.git/info/exclude");
+    sandbox.ok("cd ~/clone; git-hygiene doctor; diff .git/info/exclude ~/work/.git/info/exclude");
 
     sandbox.ok("git-hygiene uninstall --global; rm -rf ~/clone");
     assert_eq!(sandbox.read("../.gitconfig"), configuration);

@@ -133,6 +133,8 @@ fn lefthook_in_any_order() {
             assert_eq!(found.users, !has_lefthook, "{step} in {order:?}");
             assert!(found.ours || step != INSTALL, "{step} in {order:?}");
 
+            let report = sandbox.run("git-hygiene doctor").stdout;
+            assert_eq!(report.contains("pre-push: runs"), found.ours, "{report}");
         }
         assert_eq!(sandbox.ok("cat .git/hooks*/*"), RECORDER.trim_end());
     }
@@ -144,6 +146,7 @@ fn husky_in_any_order() {
     let sandbox = published();
     sandbox.write(".husky/pre-push", "echo manager >>~/ran\n");
     sandbox.ok("git-hygiene install; husky");
+    sandbox.run("git-hygiene doctor").exits(1).says("husky");
 
     let force = "git-hygiene install --force";
     for step in [force, "husky", force, "git-hygiene uninstall --force"] {
@@ -154,8 +157,9 @@ fn husky_in_any_order() {
     }
 
     sandbox.ok(r#"for hook in commit-msg pre-push; do
-        echo "git-hygiene hook $hook \"\$@\"" >>.husky/$hook; done"#);
+        echo "git-hygiene hook $hook \"\$@\"" >>.husky/$hook; done; git-hygiene doctor"#);
     assert!(running(&sandbox).ours);
+    sandbox.run("HUSKY=0 git-hygiene doctor").exits(1);
 }
 
 #[test]

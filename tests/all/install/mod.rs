@@ -1,5 +1,6 @@
 //! `install` and `uninstall` never lose, disable or loop a hook.
 
+mod doctor;
 mod edits;
 mod global;
 mod kept;

@@ -81,7 +81,7 @@ fn on_gitea_it_joins_the_generated_hook() {
     assert_eq!(sandbox.read("../origin.git/hooks/pre-receive"), generated);
     assert_refuses_bad_push(&sandbox);
 
-    sandbox.ok("cd ~/origin.git; git-hygiene uninstall");
+    sandbox.ok("cd ~/origin.git; git-hygiene doctor; git-hygiene uninstall");
     assert_eq!(sandbox.ok("ls -A ~/origin.git/hooks/pre-receive.d"), "");
 }
 

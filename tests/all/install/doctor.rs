@@ -1,0 +1,83 @@
+//! `doctor` finds each way in which a hook stops running, and its advice works.
+
+use super::upgrade::install_released;
+use super::{assert_refuses_bad_push, published, write_program};
+use crate::sandbox::Sandbox;
+
+/// Runs each command that `doctor` advises, and expects that to be enough.
+#[track_caller]
+fn assert_cured(sandbox: &Sandbox, problem: &str) {
+    sandbox.run("git-hygiene doctor").exits(1).says(problem);
+    sandbox.ok(r#"git-hygiene doctor | sed -n 's/^ *help *run `\(.*\)`$/\1/p' | sh -e"#);
+
+    sandbox.ok("git-hygiene doctor");
+    assert_refuses_bad_push(sandbox);
+}
+
+#[test]
+fn it_names_the_binary_and_the_policy() {
+    published()
+        .run("git-hygiene install --enforce linux; git-hygiene doctor")
+        .exits(0)
+        .says("pre-push: runs\n  from       .git/hooks/pre-push\n")
+        .says(concat!("git-hygiene (", env!("CARGO_PKG_VERSION"), ")"))
+        .says(".git-hygiene.toml (1 rule)")
+        .says("enforced   linux");
+}
+
+#[test]
+fn its_advice_cures_each_fault() {
+    let sandbox = published();
+    assert_cured(&sandbox, "does not exist");
+
+    let faults = [
+        ("chmod -x .git/hooks/pre-push", "is not executable"),
+        (
+            "echo true >.git/hooks/pre-push",
+            "does not call git-hygiene",
+        ),
+        ("git config --global core.hooksPath ~/all", "core.hooksPath"),
+        ("git config core.hooksPath ~/other", "core.hooksPath"),
+        ("git config core.hooksPath .git/hooks", "linked work tree"),
+    ];
+    for (damage, problem) in faults {
+        sandbox.ok(damage);
+        assert_cured(&sandbox, problem);
+    }
+
+    install_released(&sandbox, "pre-push", ".git/hooks/pre-push");
+    assert_cured(&sandbox, "an older release");
+}
+
+#[test]
+fn it_finds_a_broken_policy_and_another_version() {
+    let sandbox = published();
+    sandbox.ok("git-hygiene install");
+    write_program(
+        &sandbox,
+        "../old/git-hygiene",
+        "#!/bin/sh\necho git-hygiene 0.0.1\n",
+    );
+
+    sandbox
+        .run("program=$(command -v git-hygiene); PATH=~/old:$PATH \"$program\" doctor")
+        .exits(1)
+        .says("runs version 0.0.1");
+    sandbox
+        .run("echo '[rules.nothing]' >.git-hygiene.toml; git-hygiene doctor")
+        .exits(1)
+        .says("the policy does not load");
+}
+
+#[test]
+fn it_accepts_a_call_from_a_users_own_hook_but_not_a_comment() {
+    let sandbox = published();
+    sandbox.ok("git-hygiene install commit-msg");
+
+    let call = "git-hygiene hook pre-push \"$@\"\n";
+    write_program(&sandbox, ".git/hooks/pre-push", &format!("# {call}"));
+    sandbox.run("git-hygiene doctor").exits(1);
+
+    write_program(&sandbox, ".git/hooks/pre-push", call);
+    sandbox.run("git-hygiene doctor").exits(0);
+}
