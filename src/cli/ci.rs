@@ -1,51 +1,46 @@
+//! `git-hygiene ci`.
+
 use super::flags::Flags;
 use super::{Outcome, Session};
 use crate::error::Result;
-use crate::gate::Gate;
+use crate::gate;
 use crate::output::Format;
-use crate::select::ci::Checkout;
-use crate::select::event::Event;
-use crate::source::Unavailable;
-use crate::source::git::Repo;
+use crate::select::ci::{self, NamedRange};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Check what this lacks, by its policy; a plain name is a branch of origin [default: the CI service's]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// The newest commit of the change [default: HEAD]
+    #[arg(long, value_name = "REV", requires = "base")]
+    head: Option<String>,
+    /// The name of the change's branch
+    #[arg(long, value_name = "NAME", requires = "base")]
+    branch: Option<String>,
+    /// The pull request's title
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    title: Option<String>,
     #[command(flatten)]
     flags: Flags,
 }
 
-pub fn run(Args { flags }: &Args, session: &Session) -> Result<Outcome> {
+pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
+    let flags = &args.flags;
     flags.refuse_html()?;
-    let (event, mut repo) = (Event::read()?, Repo::open(&session.environment)?);
-    repo.trust();
-    let checkout = Checkout::new(&repo, &event, !flags.source.no_fetch)?;
-    let tip = checkout.tip()?;
-    let base = checkout.base(None)?;
-    let source = flags.options(session).source;
-    let mut gate = Gate::open(&repo, &source, base.as_ref(), tip.as_slice(), true)?;
-    let nearer = checkout.base(Some(&gate.policy))?;
-    if nearer != base {
-        gate = Gate::open(&repo, &source, nearer.as_ref(), tip.as_slice(), true)?;
-    }
-    let job = checkout.job(&gate.policy, tip, flags.stage)?;
-    let mut engine = flags.engine(&gate.policy, Some(&repo), session);
-    if event.is_privileged {
-        engine.programs = Err(Unavailable::new(
-            "it would run the pull request's code with the secrets of `pull_request_target`",
-        ));
-    }
-    // The range is made whole first, so that no commit is checked once for each fetch.
-    checkout.deepening(&job, || engine.select(&repo, &job))?;
-    let mut report =
-        checkout.deepening(&job, || gate.check(&engine, std::slice::from_ref(&job)))?;
-    report.notes.extend(checkout.note.clone());
-    flags.finish(
-        &report,
-        if event.is_github {
-            Format::Github
-        } else {
-            Format::Human
-        },
-        session,
-    )
+
+    let named = NamedRange {
+        base: args.base.clone(),
+        head: args.head.clone(),
+        branch: args.branch.clone(),
+        title: args.title.clone(),
+    };
+    let report = gate::ci(&flags.options(session), &named)?;
+
+    let format = if ci::shows_annotations(&session.environment) {
+        Format::Github
+    } else {
+        Format::Human
+    };
+    flags.finish(&report, format, session)
 }

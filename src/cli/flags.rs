@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use super::{Outcome, Session};
-use crate::engine::{Engine, Report, Trace};
+use crate::engine::{Report, Trace};
 use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
 use crate::files;
@@ -116,15 +116,6 @@ impl Flags {
             only_rules: Vec::new(),
             is_quiet: self.is_quiet(),
         }
-    }
-
-    pub fn engine<'a>(
-        &self,
-        policy: &'a Policy,
-        repo: Option<&Repo>,
-        session: &Session,
-    ) -> Engine<'a> {
-        self.options(session).engine(policy, repo)
     }
 
     pub fn wants(&self, format: Format) -> bool {

@@ -33,7 +33,7 @@ pub enum Note {
 }
 
 /// What a finding is about.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Subject {
     pub kind: SubjectKind,
     pub id: Option<ObjectId>,

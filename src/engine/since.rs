@@ -35,12 +35,8 @@ impl Engine<'_> {
 fn resolve(repo: &Repo, names: &[String], place: &Place) -> Result<Vec<ObjectId>> {
     let mut commits = Vec::new();
     for name in names {
-        match repo.resolve(name) {
-            Ok(id) => commits.push(id),
-            // A range that is whole ends above a shallow clone's boundary, and so above this commit.
-            Err(_) if repo.is_shallow() => {}
-            Err(error) => return Err(error.at(&place.file, place.excerpt.clone())),
-        }
+        let commit = repo.resolve_preferring_ids(name);
+        commits.push(commit.map_err(|error| error.at(&place.file, place.excerpt.clone()))?);
     }
     Ok(commits)
 }

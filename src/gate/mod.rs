@@ -1,11 +1,17 @@
 //! Which policy a run trusts, and one call for each way of running it.
 
+mod ci;
+mod hooks;
+mod named;
 mod options;
+mod proposed;
 mod revisions;
+mod since;
 mod source;
 mod trusted;
 
+pub use ci::ci;
+pub use hooks::{pre_push, receive};
 pub use options::Options;
 pub use revisions::{AuditOptions, Revisions};
 pub use source::PolicySource;
-pub use trusted::Gate;

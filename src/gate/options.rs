@@ -2,12 +2,14 @@
 
 use std::num::NonZeroUsize;
 
+use super::since;
 use super::source::{self, PolicySource};
 use crate::engine::{Engine, Report, Trace};
 use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::rules::Stage;
+use crate::select::Remote;
 use crate::source::git::Repo;
 use crate::text;
 
@@ -75,11 +77,36 @@ impl Options {
         &self,
         policy: &Policy,
         repo: Option<&Repo>,
-        mut check: impl FnMut(&Engine) -> Result<Report>,
+        check: impl FnMut(&Engine) -> Result<Report>,
     ) -> Result<Report> {
         let enforced = self.enforced()?;
         let policies: Vec<&Policy> = [policy].into_iter().chain(&enforced).collect();
-        self.refuse_unknown_rules(&policies)?;
+        self.merge_reports(&policies, repo, check)
+    }
+
+    /// The same for stored commits: loads the user's policy, and fetches what each `since` names.
+    pub(super) fn check_history(
+        &self,
+        repo: &Repo,
+        check: impl FnMut(&Engine) -> Result<Report>,
+    ) -> Result<Report> {
+        let mut policies = vec![self.source.load(repo)?];
+        policies.extend(self.enforced()?);
+
+        let origin = Remote::origin(repo, self.source.may_fetch);
+        for policy in &mut policies {
+            since::pin(policy, &origin, None)?;
+        }
+        self.merge_reports(&Vec::from_iter(&policies), Some(repo), check)
+    }
+
+    fn merge_reports(
+        &self,
+        policies: &[&Policy],
+        repo: Option<&Repo>,
+        mut check: impl FnMut(&Engine) -> Result<Report>,
+    ) -> Result<Report> {
+        self.refuse_unknown_rules(policies)?;
 
         let mut merged: Option<Report> = None;
         for policy in policies {

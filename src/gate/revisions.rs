@@ -1,10 +1,16 @@
 //! `check` and `audit`: commits that the user names, under the policy that the user has.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
 use super::Options;
-use crate::engine::{Job, Report};
+use crate::engine::{Job, Report, Standing};
 use crate::error::Result;
+use crate::policy::Policy;
 use crate::select::revisions;
-use crate::source::git::Repo;
+use crate::select::{Branches, Side};
+use crate::source::git::{Range, Repo};
 
 /// Commits or ranges, as `git rev-list` reads them.
 pub struct Revisions<'a> {
@@ -22,9 +28,8 @@ pub struct AuditOptions<'a> {
 impl Revisions<'_> {
     pub fn check(&self, options: &Options) -> Result<Report> {
         let repo = Repo::open(&options.environment)?;
-        let policy = options.source.load(&repo)?;
 
-        options.under_each_policy(&policy, Some(&repo), |engine| {
+        options.check_history(&repo, |engine| {
             let (job, note) = if self.names.is_empty() {
                 revisions::unpushed(&repo, engine.policy, options.stage)?
             } else {
@@ -36,6 +41,7 @@ impl Revisions<'_> {
             let mut report =
                 repo.with_objects(options.source.may_fetch, || engine.check(&repo, jobs))?;
             self.refuse_empty(&repo, &job, &report)?;
+            mark_landed(&repo, engine.policy, &job, &mut report)?;
             report.notes.extend(note);
             Ok(report)
         })
@@ -43,10 +49,9 @@ impl Revisions<'_> {
 
     pub fn audit(&self, options: &Options, audit: &AuditOptions) -> Result<Report> {
         let repo = Repo::open(&options.environment)?;
-        let policy = options.source.load(&repo)?;
         let job = revisions::history(&repo, self.names, options.stage)?;
 
-        options.under_each_policy(&policy, Some(&repo), |engine| {
+        options.check_history(&repo, |engine| {
             let mut engine = engine.clone();
             engine.finds_largest_blobs = audit.finds_largest_blobs;
             engine.progress = Some(audit.progress);
@@ -65,4 +70,30 @@ impl Revisions<'_> {
         }
         Ok(())
     }
+}
+
+/// A range may start on a published main branch and end above it. No advice may rewrite that part.
+fn mark_landed(repo: &Repo, policy: &Policy, job: &Job, report: &mut Report) -> Result<()> {
+    if report.findings.is_empty() || job.standing == Standing::Landed {
+        return Ok(());
+    }
+    let mains = Branches::new(repo, policy, Side::Client)?.published_mains()?;
+    if mains.is_empty() {
+        return Ok(());
+    }
+
+    let mut unlanded = Range::new(job.range.tips.clone(), job.range.hidden.clone());
+    unlanded.hidden.extend(mains.iter().map(|main| main.id));
+    // A shallow clone may not tell.
+    let Ok(selection) = repo.graph().select(&unlanded) else {
+        return Ok(());
+    };
+    let open: FxHashSet<_> = selection.commits.iter().map(|commit| commit.id).collect();
+
+    for finding in &mut report.findings {
+        if finding.subject.id.is_some_and(|id| !open.contains(&id)) {
+            Arc::make_mut(&mut finding.subject).standing = Standing::Landed;
+        }
+    }
+    Ok(())
 }

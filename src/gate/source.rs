@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::named::NamedPolicy;
 use crate::commit::{ObjectId, short};
 use crate::environment::Environment;
 use crate::error::Result;
@@ -68,6 +69,26 @@ impl PolicySource {
             policy.read_from = Some(format!("{label} ({})", short(&id)));
         }
         Ok(policy)
+    }
+
+    /// The same, but a file that a flag names may be absent too.
+    pub(super) fn load_if_present(
+        &self,
+        repo: &Repo,
+        id: ObjectId,
+        label: &str,
+    ) -> Result<Option<Policy>> {
+        if let Some(name) = &self.name {
+            let file = NamedPolicy {
+                repo,
+                name,
+                may_fetch: self.may_fetch,
+            };
+            if !file.is_in(Some(id))? {
+                return Ok(None);
+            }
+        }
+        self.load_commit(repo, id, label)
     }
 
     fn load_or_fall_back(&self, repo: &Repo, id: ObjectId, label: &str) -> Result<Policy> {

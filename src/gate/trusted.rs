@@ -1,321 +1,255 @@
-//! A gate judges a change by the policy of its base, so that no change can relax its own check.
+//! A gate checks a change by the policy of its base, so that no change can relax its own check.
 
-use std::collections::HashSet;
-use std::sync::Arc;
-
-use bstr::ByteSlice;
-
-use super::PolicySource;
+use super::named::NamedPolicy;
+use super::proposed::{self, Proposed};
+use super::{Options, PolicySource, since};
 use crate::commit::ObjectId;
-use crate::engine::scan::Scan;
-use crate::engine::{
-    Engine, Finding, Job, Note, Report, RuleStages, Standing, Subject, SubjectKind,
-};
+use crate::engine::{Engine, Job, Report};
 use crate::error::{Error, Result};
-use crate::policy::{FILE_NAME, Level, Place, Policy, RuleMetadata, Store, presets};
-use crate::rules::Violation;
+use crate::policy::Policy;
+use crate::select::Remote;
+use crate::select::ci::Base;
+use crate::source::Unavailable;
 use crate::source::git::Repo;
-use crate::text::Excerpt;
 
 pub struct Gate<'a> {
-    repo: &'a Repo,
-    source: &'a PolicySource,
+    pub(super) repo: &'a Repo,
+    pub(super) options: &'a Options,
+    /// Where the commits that a `since` names come from.
+    pub(super) remote: &'a Remote<'a>,
     pub policy: Policy,
-    /// False where a flag names a policy that no commit holds.
-    is_in_tree: bool,
-    /// Why the base's policy does not load, in which case `policy` is the tip's.
-    broken: Option<Error>,
-    note: Option<String>,
+    trust: Trust,
+    enforced: Option<Policy>,
+    /// Why no program runs here, whatever the user allows.
+    pub forbids_programs: Option<Unavailable>,
 }
 
+/// Where a gate's policy comes from.
+enum Trust {
+    /// A flag names it, and no change can touch it.
+    Named,
+    Base,
+    /// The base has none, so `default` stands in.
+    Fallback,
+    /// The base's does not load, so `default` stands in for a change that only fixes it.
+    Broken(Error),
+}
+
+/// The commits that one policy selects of a change, and what it finds in them.
+pub struct Checked {
+    pub jobs: Vec<Job>,
+    pub report: Report,
+}
+
+/// Selects and checks the change's commits by the engine's policy.
+pub type Run<'r> = &'r dyn Fn(&Engine) -> Result<Checked>;
+
 impl<'a> Gate<'a> {
-    /// `trusts_tip` lets the tip's policy stand in where the base has none.
-    pub fn open(
-        repo: &'a Repo,
-        source: &'a PolicySource,
-        base: Option<&(ObjectId, String)>,
-        tips: &[ObjectId],
-        trusts_tip: bool,
-    ) -> Result<Self> {
-        let gate = |policy, note: Option<&str>| Self {
-            repo,
-            source,
+    pub fn open(options: &'a Options, remote: &'a Remote<'a>, base: Option<&Base>) -> Result<Self> {
+        let (policy, trust) = load_trusted(&options.source, remote, base)?;
+        Ok(Self {
+            repo: remote.repo,
+            options,
+            remote,
             policy,
-            is_in_tree: true,
-            broken: None,
-            note: note.map(Into::into),
-        };
-        let is_in_base = |name: &str| {
-            let has = |(id, _): &(ObjectId, String)| {
-                repo.with_objects(source.may_fetch, || {
-                    Store::Commit(&repo.objects, *id).has(name.trim_start_matches("./"))
-                })
-            };
-            if presets::is_name(name) || std::path::Path::new(name).is_absolute() {
-                Ok(false)
-            } else {
-                base.map_or(Ok(false), has)
-            }
-        };
-        if source.revision.is_some() || !source.name.as_deref().map_or(Ok(true), is_in_base)? {
-            return Ok(Self {
-                is_in_tree: false,
-                ..gate(source.load(repo)?, None)
-            });
-        }
-        let of_tips = || {
-            tips.iter()
-                .find_map(|&tip| {
-                    source
-                        .load_commit(repo, tip, "the change itself")
-                        .transpose()
-                })
-                .transpose()
-        };
-        match base.map_or(Ok(None), |(id, name)| source.load_commit(repo, *id, name)) {
-            Ok(Some(policy)) => Ok(gate(policy, None)),
-            Ok(None) => match if trusts_tip { of_tips()? } else { None } {
-                Some(policy) => Ok(gate(
-                    policy,
-                    Some("the base has no policy, so the change's own was used"),
-                )),
-                None => Ok(gate(Policy::fallback()?, None)),
-            },
-            Err(error) if error.needs_fetch() => Err(error),
-            Err(error) => {
-                let name = base.map_or("the base", |(_, name)| name);
-                let error = error.and(
-                    Error::new(format!("the policy of {name} does not load"))
-                        .hint("mend it in a change that touches only policy files"),
-                );
-                let mended = of_tips().ok().flatten().ok_or_else(|| error.clone())?;
-                Ok(Self {
-                    broken: Some(error),
-                    ..gate(mended, None)
-                })
-            }
-        }
+            trust,
+            enforced: load_enforced(options, remote, base)?,
+            forbids_programs: None,
+        })
     }
 
-    fn load(&self, commit: ObjectId) -> Result<Option<Policy>> {
-        self.source
-            .load_commit(self.repo, commit, "the change itself")
-    }
-
-    /// Whether every tip has the policy that judges it.
+    /// Whether the gate's own policies are the only ones that matter to these tips.
     pub fn is_untouched(&self, tips: &[ObjectId]) -> bool {
-        let is_same = |&tip: &ObjectId| {
-            self.load(tip)
-                .is_ok_and(|own| own.map(|own| own.files).unwrap_or_default() == self.policy.files)
-        };
-        self.broken.is_none() && (!self.is_in_tree || tips.iter().all(is_same))
+        match self.trust {
+            Trust::Named => true,
+            Trust::Broken(_) => false,
+            Trust::Base | Trust::Fallback => tips.iter().all(|&tip| self.has_same_policy(tip)),
+        }
     }
 
-    pub fn check(&self, engine: &Engine, jobs: &[Job]) -> Result<Report> {
-        let run = |engine: &Engine| {
-            self.repo
-                .with_objects(self.source.may_fetch, || engine.check(self.repo, jobs))
-        };
-        if let Some(error) = &self.broken {
-            if !self
-                .repo
-                .with_objects(self.source.may_fetch, || self.only_mends(jobs, error))?
-            {
-                return Err(error.clone());
-            }
-            let mut report = run(&engine.with_policy(&Policy::parse("")?))?;
-            report.notes.push(
-                "the base's policy does not load, and this change does nothing but mend it".into(),
-            );
-            return Ok(report);
+    fn has_same_policy(&self, commit: ObjectId) -> bool {
+        match self.proposed_by(commit) {
+            Ok(Proposed::Nothing) => self.policy.files.is_empty(),
+            Ok(Proposed::Policy(own)) => own.files == self.policy.files,
+            _ => false,
         }
-        let mut report = run(engine)?;
-        report.notes.extend(self.note.clone());
-        for tip in self.tips_that_change_it(jobs)? {
-            match self.load(tip) {
-                Err(error) if error.needs_fetch() => return Err(error),
-                Err(error) => self.report_broken(tip, error, &mut report)?,
-                Ok(_) if report.findings.is_empty() => {}
-                Ok(own) => {
-                    let own = own.map_or_else(Policy::fallback, Ok)?;
-                    // A stranger's policy runs no program, and its failures are no verdict.
-                    if let Ok(relaxed) = run(&Engine::new(&own, engine.threads)) {
-                        mark_cleared(&relaxed, &mut report);
-                    }
-                }
+    }
+
+    pub fn check(&self, run: Run) -> Result<Report> {
+        let Checked { jobs, mut report } = run(&self.engine(&self.policy))?;
+        match &self.trust {
+            Trust::Named => {}
+            Trust::Base => self.review_policy_changes(&jobs, run, &mut report)?,
+            Trust::Fallback => {
+                self.review_policy_changes(&jobs, run, &mut report)?;
+                self.apply_own_policies(&jobs, run, &mut report)?;
             }
+            Trust::Broken(error) => {
+                if !self.only_fixes_policy(&jobs, error)? {
+                    return Err(error.clone());
+                }
+                let note =
+                    "the base's policy does not load, and this change does nothing but fix it";
+                report.notes.push(note.to_owned());
+            }
+        }
+
+        if let Some(enforced) = &self.enforced {
+            report.absorb(run(&self.engine(enforced))?.report);
         }
         Ok(report)
     }
 
-    /// A branch that merely started before the base's policy changed is not among them.
-    fn tips_that_change_it(&self, jobs: &[Job]) -> Result<Vec<ObjectId>> {
-        let state = |commit| {
-            self.load(commit)
-                .map(|policy| policy.map(|policy| policy.files))
-                .map_err(|error| error.to_string())
-        };
-        let mut tips = Vec::new();
-        for job in jobs
-            .iter()
-            .filter(|job| !self.is_untouched(&job.range.tips))
-        {
-            let selection = self.repo.graph().select(&job.range)?;
-            let checked: HashSet<_> = selection.commits.iter().map(|commit| commit.id).collect();
-            let mut known: Vec<_> = selection
-                .boundary
-                .iter()
-                .take(16)
-                .map(|&commit| state(commit))
-                .collect();
-            for &tip in job.range.tips.iter().filter(|tip| checked.contains(*tip)) {
-                let own = state(tip);
-                if !known.contains(&own) {
-                    known.push(own);
-                    tips.push(tip);
+    fn engine<'p>(&self, policy: &'p Policy) -> Engine<'p> {
+        let mut engine = self.options.engine(policy, Some(self.repo));
+        if let Some(reason) = &self.forbids_programs {
+            engine.programs = Err(reason.clone());
+        }
+        engine
+    }
+
+    /// A change must leave a policy that loads, and is told if its own would have let it pass.
+    fn review_policy_changes(&self, jobs: &[Job], run: Run, report: &mut Report) -> Result<()> {
+        for tip in self.tips_that_change_policy(jobs)? {
+            let own = match self.pinned_proposal(tip)? {
+                Proposed::Policy(own) => *own,
+                Proposed::Nothing => Policy::fallback()?,
+                Proposed::Broken(error) => {
+                    self.report_broken(tip, error, report)?;
+                    continue;
                 }
+            };
+            if report.findings.is_empty() {
+                continue;
+            }
+
+            // A stranger's policy runs no program here, and its failures are no verdict.
+            let engine = Engine::new(&own, Options::thread_count(self.options.threads));
+            if let Ok(relaxed) = run(&engine) {
+                proposed::mark_cleared(&relaxed.report, report);
+            }
+        }
+        Ok(())
+    }
+
+    /// A project's first policy can add to `default`, but not take from it.
+    fn apply_own_policies(&self, jobs: &[Job], run: Run, report: &mut Report) -> Result<()> {
+        let mut applied = Vec::new();
+        for &tip in jobs.iter().flat_map(|job| &job.range.tips) {
+            if let Proposed::Policy(own) = self.pinned_proposal(tip)?
+                && !applied.contains(&own.files)
+            {
+                report.absorb(run(&self.engine(&own))?.report);
+                applied.push(own.files);
+            }
+        }
+
+        // These would be answered with a `since`, which a gate does not take from a change.
+        report.unbounded_tips.clear();
+        if !applied.is_empty() {
+            let note = "the base has no policy, so `default` applies besides the change's own";
+            report.notes.push(note.to_owned());
+        }
+        Ok(())
+    }
+
+    /// A branch that merely started before the base's policy changed is not among them.
+    fn tips_that_change_policy(&self, jobs: &[Job]) -> Result<Vec<ObjectId>> {
+        let mut tips = Vec::new();
+        for job in jobs {
+            if !job.only_files && !self.is_untouched(&job.range.tips) {
+                tips.extend(self.tips_with_new_policy(job)?);
             }
         }
         Ok(tips)
     }
+}
 
-    fn only_mends(&self, jobs: &[Job], error: &Error) -> Result<bool> {
-        let blamed = error
-            .problems
-            .iter()
-            .filter_map(|problem| Some(problem.place.as_ref()?.file.as_str()));
-        let files: Vec<_> = self
-            .policy
-            .files
-            .iter()
-            .map(|(name, _)| name.as_str())
-            .chain(blamed)
-            .chain([FILE_NAME])
-            .collect();
-        let is_policy = |path: &[u8]| {
-            path.ends_with_str(".toml") && files.iter().any(|file| file.as_bytes() == path)
-        };
-        let scan = Scan {
-            threads: 1,
-            reads_files: true,
-            reads_content: false,
-            speculates: false,
-            progress: None,
-        };
-        for job in jobs {
-            let others = scan.run(self.repo, &job.range, &|_, facts| {
-                let changes = facts.changes()?;
-                let other = changes.iter().find(|change| !is_policy(&change.path));
-                Ok(other.map(drop))
-            })?;
-            let deletes_main = job
-                .targets
-                .iter()
-                .flatten()
-                .any(|target| target.is_main && target.tips.is_empty());
-            if !others.results.is_empty()
-                || deletes_main
-                || !job
-                    .range
-                    .tips
-                    .iter()
-                    .all(|&tip| matches!(self.load(tip), Ok(Some(_))))
-            {
-                return Ok(false);
-            }
+fn load_trusted(
+    source: &PolicySource,
+    remote: &Remote,
+    base: Option<&Base>,
+) -> Result<(Policy, Trust)> {
+    let base_commit = base.map(|base| base.commit);
+    let is_in_tree = match &source.name {
+        _ if source.revision.is_some() => false,
+        None => true,
+        Some(name) => {
+            let file = NamedPolicy {
+                repo: remote.repo,
+                name,
+                may_fetch: source.may_fetch,
+            };
+            file.is_in(base_commit)? || file.is_checked_out()?
         }
-        Ok(true)
+    };
+    if !is_in_tree {
+        let mut policy = source.load(remote.repo)?;
+        since::pin(&mut policy, remote, base_commit)?;
+        return Ok((policy, Trust::Named));
     }
 
-    fn report_broken(&self, tip: ObjectId, error: Error, report: &mut Report) -> Result<()> {
-        let subject = Arc::new(Subject::of(
-            &self.repo.objects.commit(tip)?,
-            SubjectKind::Commit,
-            Standing::Landed,
-        ));
-        let file = self.source.name.clone().unwrap_or_else(|| FILE_NAME.into());
-        let place = Place {
-            file: file.clone(),
-            is_preset: false,
-            excerpt: Excerpt::in_line(1, "a change must leave a policy that loads", 0..0),
-        };
-        let rule = Arc::new(RuleMetadata {
-            id: "policy".into(),
-            kind: "policy",
-            help: None,
-            waivable: false,
-            place,
-            allow_key: ("", false),
-        });
-        for problem in error.problems {
-            let (path, excerpt) = problem
-                .place
-                .map(|place| (place.file, place.excerpt))
-                .unzip();
-            let help = problem
-                .hint
-                .unwrap_or_else(|| "`git-hygiene policy` shows every mistake".into());
-            let violation = Violation::new(
-                format!("the policy no longer loads: {}", problem.message),
-                help,
-            )
-            .in_file(path.as_ref().unwrap_or(&file));
-            let violation = Violation {
-                line: excerpt.as_ref().map(|excerpt| excerpt.line),
-                excerpt,
-                ..violation
-            };
-            report.findings.push(Finding {
-                rule: rule.clone(),
-                level: Level::Error,
-                subject: subject.clone(),
-                violation,
-
-                waiver: None,
-                note: None,
-            });
+    let Some(base) = base else {
+        return Ok((Policy::fallback()?, Trust::Fallback));
+    };
+    match load_from_base(source, remote, base) {
+        Ok(Some(policy)) => Ok((policy, Trust::Base)),
+        Ok(None) => Ok((Policy::fallback()?, Trust::Fallback)),
+        Err(error) if !proposed::is_mistake(&error) => Err(error),
+        Err(error) => {
+            let broken = Error::new(format!("the policy of {} does not load", base.label))
+                .hint("fix it in a change that touches only policy files");
+            Ok((Policy::fallback()?, Trust::Broken(error.and(broken))))
         }
-        report.rules.retain(|known| known.rule.id != rule.id);
-        report.rules.push(RuleStages {
-            rule,
-            stages: report.stages.iter().copied().collect(),
-        });
-        Ok(())
     }
 }
 
-fn mark_cleared(relaxed: &Report, report: &mut Report) {
-    let place = |finding: &Finding| {
-        (
-            finding.subject.id,
-            finding.rule.id.clone(),
-            finding.violation.path.clone(),
-            finding.level,
-        )
-    };
-    let standing: HashSet<_> = relaxed
-        .findings
-        .iter()
-        .flat_map(|finding| {
-            [
-                place(finding),
-                (
-                    finding.subject.id,
-                    finding.rule.id.clone(),
-                    finding.violation.path.clone(),
-                    Level::Warn,
-                ),
-            ]
-        })
-        .collect();
-    for finding in &mut report.findings {
-        let is_known = finding.rule.id != "policy"
-            && !relaxed
-                .unchecked
-                .iter()
-                .any(|entry| entry.rule == finding.rule.id);
-        if is_known && !standing.contains(&place(finding)) {
-            finding.note = Some(Note::AllowedByOwnPolicy);
-        }
+/// `None` if the base lacks the policy's file.
+fn load_from_base(source: &PolicySource, remote: &Remote, base: &Base) -> Result<Option<Policy>> {
+    let mut policy = source.load_if_present(remote.repo, base.commit, &base.label)?;
+    if let Some(policy) = &mut policy {
+        since::pin(policy, remote, Some(base.commit))?;
     }
+    Ok(policy)
+}
+
+/// The file on disk counts, unless it came with the change.
+fn load_enforced(
+    options: &Options,
+    remote: &Remote,
+    base: Option<&Base>,
+) -> Result<Option<Policy>> {
+    let Some(name) = &options.enforce else {
+        return Ok(None);
+    };
+    let may_fetch = options.source.may_fetch;
+
+    if !(NamedPolicy {
+        repo: remote.repo,
+        name,
+        may_fetch,
+    })
+    .is_checked_out()?
+    {
+        let mut enforced = options.enforced()?;
+        if let Some(policy) = &mut enforced {
+            since::pin(policy, remote, base.map(|base| base.commit))?;
+        }
+        return Ok(enforced);
+    }
+
+    let source = PolicySource {
+        name: Some(name.clone()),
+        revision: None,
+        may_fetch,
+    };
+    if let Some(base) = base
+        && let Some(policy) = load_from_base(&source, remote, base)?
+    {
+        return Ok(Some(policy));
+    }
+    Err(Error::new(format!(
+        "the enforced policy `{name}` comes with the change itself"
+    ))
+    .hint("keep it outside the checkout, and name it by an absolute path"))
 }

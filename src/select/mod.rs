@@ -2,8 +2,12 @@
 
 mod branches;
 pub mod ci;
-pub mod event;
+pub mod pre_commit;
 pub mod push;
+mod remote;
 pub mod revisions;
+mod update;
 
-pub use branches::Side;
+pub use branches::{Branches, Side, USUAL_MAINS};
+pub use remote::Remote;
+pub use update::{RefName, Update};

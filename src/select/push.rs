@@ -1,198 +1,347 @@
-//! What a push adds, from the lines that git gives `pre-push` and `pre-receive`.
+//! What a push adds. A commit is left out only if the destination or upstream already has it.
 
 use std::collections::BTreeMap;
 
 use super::branches::{self, Branches, Side};
+use super::{RefName, Update};
 use crate::commit::ObjectId;
 use crate::engine::{Job, Standing, Target};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::policy::Policy;
 use crate::rules::Stage;
-use crate::source::git::{Range, Repo};
+use crate::source::git::{Depth, Range, Ref, Repo, Selected};
+use crate::source::{Known, Unavailable};
 use crate::text;
 
-/// One reference. `None` stands for git's id of zeros.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Update {
-    pub name: String,
-    pub old: Option<ObjectId>,
-    pub new: Option<ObjectId>,
-}
+/// Beyond this many commits, it is cheaper to read every reference than to do without.
+const FEW_COMMITS: usize = 200;
 
 pub struct Push<'a> {
+    pub repo: &'a Repo,
     pub updates: &'a [Update],
     pub side: Side,
-    /// The remote's name, or its URL.
-    pub remote: &'a str,
+    /// On a client, the remote's name or URL.
+    pub destination: &'a str,
     pub stage: Option<Stage>,
+    /// Whether the old ids are a hook manager's guess, and not the destination's word.
+    pub is_second_hand: bool,
 }
 
-/// How much of what is published a topic branch's range hides.
-#[derive(Clone, Copy, PartialEq)]
+/// How much of what the destination has is hidden from a topic branch or a tag.
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Hide {
     Everything,
-    /// A superset of the true range, found without reading every reference.
+    /// Reads few references, and selects too much. A long range fails for its budget.
     MainsOnly,
 }
 
-pub fn parse(input: &str, side: Side) -> Result<Vec<Update>> {
-    let update = |line: &str| {
-        let id = |hex: &str| {
-            hex.parse::<ObjectId>()
-                .ok()
-                .map(|id| (!id.is_null()).then_some(id))
-        };
-        // From the right, since the local side may be any expression, spaces and all.
-        let (name, old, new) = match (side, &line.rsplitn(4, ' ').collect::<Vec<_>>()[..]) {
-            (Side::Client, &[old, name, new, _]) | (Side::Server, &[name, new, old]) => {
-                (name, old, new)
-            }
-            _ => return None,
-        };
-        (!name.is_empty()).then_some(Update {
-            name: name.to_owned(),
-            old: id(old)?,
-            new: id(new)?,
-        })
-    };
-    let form = if side == Side::Client {
-        "LOCAL-REF LOCAL-ID REMOTE-REF REMOTE-ID"
-    } else {
-        "OLD-ID NEW-ID REF"
-    };
-    let malformed = |line| {
-        Error::new(format!(
-            "malformed line on standard input: `{}`",
-            text::shorten(line, 200)
-        ))
-        .hint(format!("git writes `{form}`"))
-    };
-    input
-        .lines()
-        .filter(|line| !line.is_empty())
-        .map(|line| update(line).ok_or_else(|| malformed(line)))
-        .collect()
+/// The references of one group share a job, so that their commits are read once.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Group {
+    /// Topic branches and tags that the policy cannot tell apart.
+    Topics(Vec<bool>),
+    /// The update at this position.
+    Alone(usize),
 }
 
-/// pre-commit and prek read standard input themselves, and describe the push in variables.
-pub fn from_hook_manager(repo: &Repo) -> Result<Option<Update>> {
-    let variable = |name: &str| {
-        std::env::var(format!("PRE_COMMIT_{name}"))
-            .ok()
-            .filter(|value| !value.is_empty())
-    };
-    let Some(local) = variable("TO_REF").or_else(|| variable("LOCAL_BRANCH")) else {
-        return Ok(None);
-    };
-    let old = variable("FROM_REF")
-        .map(|from| repo.resolve(&from))
-        .transpose()?;
-    let name = variable("REMOTE_BRANCH")
-        .unwrap_or_else(|| format!("refs/heads/{}", repo.current_branch().unwrap_or_default()));
-    Ok(Some(Update {
-        name,
-        old,
-        new: Some(repo.resolve(&local)?),
-    }))
+/// A push, as one policy sees it.
+struct Selector<'a> {
+    push: &'a Push<'a>,
+    repo: &'a Repo,
+    policy: &'a Policy,
+    branches: &'a Branches<'a>,
+    /// The configured remote that is the destination.
+    remote: Option<&'a str>,
+    destination_mains: Vec<Ref>,
+    /// The tips of the main branches of the upstreams that are not the destination.
+    upstream_mains: Vec<ObjectId>,
 }
 
 impl Push<'_> {
-    pub fn jobs(&self, repo: &Repo, policy: &Policy, hide: Hide) -> Result<Vec<Job>> {
-        let branches = Branches::new(repo, policy, self.side);
-        let mains = branches.published_mains()?;
-        let mut published = None;
-        // Topic branches that the policy cannot tell apart share a job, and so their commits are read once.
-        let mut jobs: BTreeMap<(Option<usize>, Vec<bool>), Job> = BTreeMap::new();
-        // Git writes the commits of notes itself.
-        for (position, update) in self
-            .updates
-            .iter()
-            .enumerate()
-            .filter(|(_, update)| !update.name.starts_with("refs/notes/"))
-        {
-            let branch = update.name.strip_prefix("refs/heads/");
-            let is_main = branch.is_some_and(|name| branches.is_main(name));
-            let name = branch
-                .or(update.name.strip_prefix("refs/tags/"))
-                .unwrap_or(&update.name);
-            let tip = update
-                .new
-                .map(|new| repo.objects.peel(new))
-                .transpose()?
-                .flatten();
-            // The remote's tip may be one that was never fetched.
-            let old = update
-                .old
-                .filter(|&old| repo.objects.has(old))
-                .map(|old| repo.objects.peel(old))
-                .transpose()?
-                .flatten();
-            let key = (is_main.then_some(position), policy.branch_class(name));
-            if !jobs.contains_key(&key) {
-                let hidden = if is_main {
-                    // Its own tracking reference may be ahead of the remote, and only stands in for an unknown tip.
-                    let is_own =
-                        |main: &&branches::Main| main.name == name && main.remote == self.remote;
-                    branches::tips(
-                        mains.iter().filter(|main| {
-                            !is_own(main) || (old.is_none() && update.old.is_some())
-                        }),
-                    )
-                } else if hide == Hide::MainsOnly {
-                    branches::tips(&mains)
-                } else {
-                    published
-                        .get_or_insert_with(|| branches.published())
-                        .clone()?
-                };
-                let stage = self
-                    .stage
-                    .unwrap_or(if is_main { Stage::Land } else { Stage::Push });
-                let job = Job::new("", Range::new(Vec::new(), hidden), stage);
-                let standing = Standing::Open {
-                    head: if self.side == Side::Client {
-                        repo.head()?
-                    } else {
-                        tip
-                    },
-                };
-                let mains = branches::tips(&branches.bases()?);
-                jobs.insert(
-                    key.clone(),
-                    Job {
-                        branches: vec![name.to_owned()],
-                        targets: Ok(Vec::new()),
-                        mains,
-                        standing,
-                        ..job
-                    },
-                );
-            }
-            let Some(Job {
-                range,
-                targets: Ok(targets),
-                label,
-                ..
-            }) = jobs.get_mut(&key)
-            else {
+    pub fn jobs(&self, policy: &Policy, hide: Hide) -> Result<Vec<Job>> {
+        let branches = Branches::new(self.repo, policy, self.side)?;
+        Selector::new(self, policy, &branches)?.jobs(hide)
+    }
+
+    /// Fetches each main branch's old tip that this clone has never seen, to learn what it holds.
+    pub fn fetch_unknown_mains(&self, policy: &Policy) -> Result<()> {
+        for update in self.updates {
+            let (Some(old), Some(_)) = (update.old, update.new) else {
                 continue;
             };
-            range.tips.extend(tip);
-            range.hidden.extend(old.filter(|_| tip.is_some()));
-            if tip.is_some() || update.new.is_none() {
-                targets.push(Target {
-                    branch: Ok(branch.map(str::to_owned)),
-                    is_main,
-                    old: Ok(update.old),
-                    tips: Vec::from_iter(tip),
-                });
+            if self.repo.objects.has(old) {
+                continue;
             }
-            *label = if range.tips.len() > 1 {
-                text::count(range.tips.len(), "pushed ref")
+
+            let branches = Branches::new(self.repo, policy, self.side)?;
+            let remote = branches.remote_named(self.destination);
+            let branch = RefName::parse(&update.name).branch();
+            if branch.is_some_and(|name| branches.is_main_on(remote, name)) {
+                // If this fails, the tracking reference stands in.
+                let _ = self
+                    .repo
+                    .fetch(self.destination, &[old.to_string()], Depth::Connected);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Selector<'a> {
+    fn new(push: &'a Push<'a>, policy: &'a Policy, branches: &'a Branches<'a>) -> Result<Self> {
+        let remote = branches.remote_named(push.destination);
+        let destination_mains = match (push.side, remote) {
+            (Side::Server, _) => branches.local_mains()?,
+            (Side::Client, Some(remote)) => branches.mains_of(remote)?,
+            (Side::Client, None) => Vec::new(),
+        };
+
+        let mut upstream_mains = Vec::new();
+        for upstream in branches.upstreams() {
+            if remote != Some(upstream) {
+                upstream_mains.extend(branches::tips(&branches.mains_of(upstream)?));
+            }
+        }
+
+        Ok(Self {
+            push,
+            repo: push.repo,
+            policy,
+            branches,
+            remote,
+            destination_mains,
+            upstream_mains,
+        })
+    }
+
+    fn jobs(&self, hide: Hide) -> Result<Vec<Job>> {
+        let mut groups = BTreeMap::<Group, Vec<&Update>>::new();
+        for (position, update) in self.push.updates.iter().enumerate() {
+            let group = self.group(position, RefName::parse(&update.name));
+            groups.entry(group).or_default().push(update);
+        }
+
+        let mut jobs = Vec::new();
+        let mut topics = Vec::new();
+        for updates in groups.values() {
+            let job = self.job(updates)?;
+            if self.is_topic(RefName::parse(&updates[0].name)) {
+                topics.push(job);
             } else {
-                format!("the push to {name}")
+                jobs.push(job);
+            }
+        }
+
+        self.hide_destination(&mut topics, hide)?;
+        topics.extend(jobs);
+        Ok(topics)
+    }
+
+    fn is_main(&self, name: RefName) -> bool {
+        let branch = name.branch();
+        branch.is_some_and(|branch| self.branches.is_main_on(self.remote, branch))
+    }
+
+    fn is_topic(&self, name: RefName) -> bool {
+        !matches!(name, RefName::Review(_) | RefName::Notes(_)) && !self.is_main(name)
+    }
+
+    fn group(&self, position: usize, name: RefName) -> Group {
+        let reads_branch = self.policy.rules.iter().any(|rule| rule.needs.branch);
+        if !self.is_topic(name) || (reads_branch && name.branch().is_some()) {
+            return Group::Alone(position);
+        }
+        Group::Topics(self.policy.branch_class(name.short()))
+    }
+
+    /// The job for one group. The first update stands for all.
+    fn job(&self, updates: &[&Update]) -> Result<Job> {
+        let first = updates[0];
+        let name = RefName::parse(&first.name);
+        let label = match (updates.len(), name) {
+            (1, RefName::Review(branch)) => format!("the change for {branch}"),
+            (1, _) => format!("the push to {}", name.short()),
+            (count, _) => text::count(count, "pushed ref"),
+        };
+
+        let mut job = Job::new(label, Range::default(), self.stage(name));
+        job.branches.push(name.short().to_owned());
+        job.only_files = matches!(name, RefName::Notes(_));
+        job.range.hidden = self.hidden(first)?;
+        job.mains = match name {
+            RefName::Review(_) => job.range.hidden.clone(),
+            _ => self.branches.bases()?,
+        };
+
+        let mut targets = Vec::new();
+        for update in updates {
+            let tip = update.tip(self.repo)?;
+            job.range.tips.extend(tip);
+            match (update.new, tip) {
+                (Some(object), None) => {
+                    RefName::parse(&update.name).add_tagged_object(self.repo, object, &mut job)?
+                }
+                _ => targets.push(self.target(update, tip)?),
+            }
+        }
+        // Notes are no branch, and none of the user's commands would rewrite them.
+        if !job.only_files {
+            job.targets = Ok(targets);
+            job.standing = Standing::Open {
+                head: self.head(&job)?,
             };
         }
-        Ok(jobs.into_values().collect())
+        Ok(job)
+    }
+
+    fn stage(&self, name: RefName) -> Stage {
+        match (self.push.stage, name) {
+            (Some(stage), _) => stage,
+            (None, RefName::Review(_)) => Stage::Review,
+            (None, _) if self.is_main(name) => Stage::Land,
+            (None, _) => Stage::Push,
+        }
+    }
+
+    /// What the pusher has checked out. A server can only assume that it is what was pushed.
+    fn head(&self, job: &Job) -> Result<Option<ObjectId>> {
+        match self.push.side {
+            Side::Client => self.repo.head(),
+            Side::Server => Ok(job.range.tips.first().copied()),
+        }
+    }
+
+    /// What is hidden without a look at every reference.
+    fn hidden(&self, update: &Update) -> Result<Vec<ObjectId>> {
+        let name = RefName::parse(&update.name);
+        let old = update.known_old(self.repo)?;
+        let mut hidden = Vec::from_iter(old);
+
+        // A main branch's tracking reference may hold what has since been purged from it.
+        let is_old_unknown = update.old.is_some() && old.is_none();
+        for main in &self.destination_mains {
+            if name != RefName::Branch(&main.name) || is_old_unknown {
+                hidden.push(main.id);
+            }
+        }
+        hidden.extend(&self.upstream_mains);
+
+        if let RefName::Review(branch) = name {
+            hidden.extend(self.destination_branch(branch)?);
+        }
+        Ok(hidden)
+    }
+
+    fn destination_branch(&self, branch: &str) -> Result<Option<ObjectId>> {
+        let prefix = match (self.push.side, self.remote) {
+            (Side::Server, _) => "refs/heads/".to_owned(),
+            (Side::Client, Some(remote)) => branches::tracking_prefix(remote),
+            (Side::Client, None) => return Ok(None),
+        };
+        self.repo.find_ref(&format!("{prefix}{branch}"))
+    }
+
+    fn target(&self, update: &Update, tip: Option<ObjectId>) -> Result<Target> {
+        let name = RefName::parse(&update.name);
+        Ok(Target {
+            branch: Ok(name.branch().map(str::to_owned)),
+            is_main: self.is_main(name),
+            old: self.proven_old(update, tip)?,
+            tips: Vec::from_iter(tip),
+        })
+    }
+
+    /// A hook manager's guess is always an ancestor of the tip. Anything else is the true old id.
+    fn proven_old(
+        &self,
+        update: &Update,
+        tip: Option<ObjectId>,
+    ) -> Result<Known<Option<ObjectId>>> {
+        if !self.push.is_second_hand {
+            return Ok(Ok(update.old));
+        }
+        if let (Some(old), Some(tip)) = (update.old, tip)
+            && !self.repo.graph().reaches(&[tip], old).unwrap_or(true)
+        {
+            return Ok(Ok(Some(old)));
+        }
+
+        let reason = "pre-commit does not pass on what the remote has; use `git-hygiene install`";
+        Ok(Err(Unavailable::new(reason)))
+    }
+
+    /// Hides the rest of what the destination has from the jobs of topic branches and tags.
+    fn hide_destination(&self, topics: &mut [Job], hide: Hide) -> Result<()> {
+        if topics.iter().all(|job| job.range.tips.is_empty()) {
+            return Ok(());
+        }
+
+        let mut hidden = Vec::new();
+        for update in self.push.updates {
+            // Only the files of notes were ever checked.
+            if !matches!(RefName::parse(&update.name), RefName::Notes(_)) {
+                hidden.extend(update.known_old(self.repo)?);
+            }
+        }
+        if hide == Hide::Everything {
+            let candidates = self.candidates(topics, &hidden);
+            hidden.extend(self.destination_tips(candidates.as_deref())?);
+        }
+        hidden.sort_unstable();
+        hidden.dedup();
+
+        for job in topics {
+            job.range.hidden.extend(&hidden);
+            job.range.budget = (hide == Hide::MainsOnly).then_some(FEW_COMMITS);
+        }
+        Ok(())
+    }
+
+    /// The commits that only some other reference could still hide, if they are few.
+    fn candidates(&self, topics: &[Job], old_tips: &[ObjectId]) -> Option<Vec<Selected>> {
+        let mut range = Range::new(Vec::new(), old_tips.to_vec());
+        range.budget = Some(FEW_COMMITS);
+        for job in topics {
+            range.tips.extend(&job.range.tips);
+            range.hidden.extend(&job.range.hidden);
+        }
+
+        let selection = self.repo.graph().select(&range).ok()?;
+        Some(selection.commits)
+    }
+
+    /// The tips of the destination's references, less those that cannot lead to a candidate.
+    fn destination_tips(&self, candidates: Option<&[Selected]>) -> Result<Vec<ObjectId>> {
+        if self.push.side == Side::Server {
+            return self.server_tips(candidates);
+        }
+        let Some(remote) = self.remote else {
+            return Ok(Vec::new());
+        };
+
+        let prefix = branches::tracking_prefix(remote);
+        let refs = match candidates {
+            Some(commits) => self.repo.refs_that_may_reach(&prefix, commits)?,
+            None => self.repo.refs(&prefix)?,
+        };
+        Ok(branches::tips(
+            &self.branches.without_nested_remotes(remote, refs),
+        ))
+    }
+
+    fn server_tips(&self, candidates: Option<&[Selected]>) -> Result<Vec<ObjectId>> {
+        if let Some(commits) = candidates
+            && commits
+                .iter()
+                .all(|commit| self.repo.is_quarantined(commit.id))
+        {
+            return Ok(Vec::new());
+        }
+
+        let mut tips = branches::tips(&self.repo.refs("refs/heads/")?);
+        for tag in self.repo.refs("refs/tags/")? {
+            tips.extend(self.repo.objects.peel(tag.id).unwrap_or_default());
+        }
+        Ok(tips)
     }
 }

@@ -1,13 +1,16 @@
 //! The commits that `check` and `audit` are given on the command line.
 
-use super::branches::{self, Branches, Main, Side};
+use super::branches::{self, Branches, Side};
 use crate::commit::ObjectId;
 use crate::engine::{Job, Standing, Target};
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::rules::Stage;
 use crate::source::Unavailable;
-use crate::source::git::{Range, Repo};
+use crate::source::git::{Graph, Range, Ref, Repo};
+
+/// For more tips than this, one walk is cheaper than a search for each.
+const FEW_TIPS: usize = 8;
 
 /// What no remote has yet, or else `HEAD` alone, with a note that says so.
 pub fn unpushed(
@@ -15,30 +18,27 @@ pub fn unpushed(
     policy: &Policy,
     stage: Option<Stage>,
 ) -> Result<(Job, Option<String>)> {
-    let (branches, head) = (
-        Branches::new(repo, policy, Side::Client),
-        repo.resolve("HEAD")?,
-    );
-    let range = Range::new(vec![head], branches.published()?);
-    let is_pushed = !range.hidden.is_empty() && is_empty(repo, &range)?;
-    let (label, range) = if is_pushed {
-        (
-            "HEAD",
-            Range {
-                only_tips: true,
-                ..Range::new(vec![head], vec![])
-            },
-        )
-    } else {
-        ("HEAD --not --remotes", range)
-    };
-    let job = Job {
-        standing: Standing::Open { head: Some(head) },
-        ..Job::new(label, range, stage.unwrap_or(Stage::Push))
-    };
-    let note = is_pushed
-        .then(|| "a remote has every commit of HEAD, so HEAD alone was checked".to_owned());
-    Ok((on_branch(job, repo.current_branch(), &branches)?, note))
+    let branches = Branches::new(repo, policy, Side::Client)?;
+    let head = repo.resolve("HEAD")?;
+    let range = Range::new(vec![head], branches::tips(&repo.refs("refs/remotes/")?));
+
+    let mut job = Job::new("HEAD --not --remotes", range, stage.unwrap_or(Stage::Push));
+    job.standing = Standing::Open { head: Some(head) };
+    job.mains = branches.bases()?;
+    put_on_branch(&mut job, repo.current_branch(), &branches);
+    if job.range.hidden.is_empty() || !is_empty(repo, &job.range)? {
+        return Ok((job, None));
+    }
+
+    job.label = "HEAD".to_owned();
+    job.range.hidden.clear();
+    job.range.only_tips = true;
+    // Where a shallow clone cannot tell, it is safer to advise no rewrite.
+    if !matches!(holder(repo, branches.published_mains()?, &[head]), Ok(None)) {
+        job.standing = Standing::Landed;
+    }
+    let note = "a remote has every commit of HEAD, so HEAD alone was checked";
+    Ok((job, Some(note.to_owned())))
 }
 
 pub fn named(
@@ -47,58 +47,56 @@ pub fn named(
     revisions: &[String],
     stage: Option<Stage>,
 ) -> Result<Job> {
-    let branches = Branches::new(repo, policy, Side::Client);
+    let branches = Branches::new(repo, policy, Side::Client)?;
     let mut range = repo.range(revisions)?;
     range.only_tips = range.hidden.is_empty();
-    let holder = |mains: Vec<Main>| match holder(repo, mains, &range.tips) {
+
+    let holder_among = |mains| match holder(repo, mains, &range.tips) {
+        // A shallow clone may not tell, but the stage does not depend on it then.
         Err(_) if stage.is_some() => Ok(None),
         found => found,
     };
-    let published = holder(branches.published_mains()?)?;
-    let standing = if published.is_some() {
-        Standing::Landed
-    } else {
-        Standing::Open { head: repo.head()? }
+    let published_main = holder_among(branches.published_mains()?)?;
+    let standing = match published_main {
+        Some(_) => Standing::Landed,
+        None => Standing::Open { head: repo.head()? },
     };
-    let main = if published.is_some() {
-        published
-    } else {
-        holder(branches.local_mains()?)?
+    let main = match published_main {
+        Some(name) => Some(name),
+        None => holder_among(branches.local_mains()?)?,
     };
-    let stage = stage.unwrap_or(if main.is_some() {
+    let own_stage = if main.is_some() {
         Stage::Land
     } else {
         Stage::Review
-    });
-    let job = Job {
-        standing,
-        // The net change of `A..B` is read against `A`.
-        mains: range.hidden.clone(),
-        ..Job::new(revisions.join(" "), range, stage)
     };
-    on_branch(
-        job,
-        main.or_else(|| branch_named(repo, revisions)),
-        &branches,
-    )
+
+    let mut job = Job::new(revisions.join(" "), range, stage.unwrap_or(own_stage));
+    job.standing = standing;
+    // The net change of `A..B` is read against `A`.
+    job.mains = if job.range.only_tips {
+        branches.bases()?
+    } else {
+        job.range.hidden.clone()
+    };
+    let branch = main.or_else(|| branch_named(repo, revisions));
+    put_on_branch(&mut job, branch, &branches);
+    Ok(job)
 }
 
 /// All history below the revisions, or their range.
 pub fn history(repo: &Repo, revisions: &[String], stage: Option<Stage>) -> Result<Job> {
+    let head = ["HEAD".to_owned()];
     let revisions = if revisions.is_empty() {
-        &["HEAD".to_owned()]
+        &head
     } else {
         revisions
     };
-    let job = Job::new(
-        revisions.join(" "),
-        repo.range(revisions)?,
-        stage.unwrap_or(Stage::Land),
-    );
-    Ok(Job {
-        branches: Vec::from_iter(branch_named(repo, revisions)),
-        ..job
-    })
+
+    let range = repo.range(revisions)?;
+    let mut job = Job::new(revisions.join(" "), range, stage.unwrap_or(Stage::Land));
+    job.branches.extend(branch_named(repo, revisions));
+    Ok(job)
 }
 
 pub fn is_empty(repo: &Repo, range: &Range) -> Result<bool> {
@@ -111,78 +109,71 @@ pub fn refuse_empty(label: &str) -> Error {
 }
 
 /// The name of a main branch that has all the tips.
-fn holder(repo: &Repo, mains: Vec<Main>, tips: &[ObjectId]) -> Result<Option<String>> {
-    if let Some(main) = mains.iter().find(|main| tips == [main.tip]) {
+fn holder(repo: &Repo, mains: Vec<Ref>, tips: &[ObjectId]) -> Result<Option<String>> {
+    if let Some(main) = mains.iter().find(|main| tips == [main.id]) {
         return Ok(Some(main.name.clone()));
     }
+
     let mut graph = repo.graph();
     for main in mains {
-        // One walk clears most of many tips; only a clock that is wrong makes it miss some.
-        let doubtful = (tips.len() > 8)
-            .then(|| {
-                graph
-                    .select(&Range::new(tips.to_vec(), vec![main.tip]))
-                    .ok()
-            })
-            .flatten();
-        let doubtful = doubtful.map(|selection| {
-            selection
-                .commits
-                .iter()
-                .map(|commit| commit.id)
-                .collect::<Vec<_>>()
-        });
-        let tips = doubtful.as_deref().unwrap_or(tips);
-        if tips.iter().try_fold(true, |all, &tip| {
-            Ok::<_, Error>(all && graph.reaches(&[main.tip], tip)?)
-        })? {
+        if reaches_all(&mut graph, main.id, tips)? {
             return Ok(Some(main.name));
         }
     }
     Ok(None)
 }
 
-fn branch_named(repo: &Repo, revisions: &[String]) -> Option<String> {
-    let mut tips = revisions
-        .iter()
-        .filter(|revision| !revision.starts_with('^'));
-    let tip = tips
-        .next()
-        .filter(|_| tips.next().is_none())?
-        .rsplit("..")
-        .next()?;
-    let exists = |name: String| repo.find_ref(&name).is_ok_and(|found| found.is_some());
-    match tip {
-        "" | "HEAD" | "@" => repo.current_branch(),
-        _ if exists(format!("refs/heads/{tip}")) => Some(tip.to_owned()),
-        _ => tip
-            .split_once('/')
-            .filter(|_| exists(format!("refs/remotes/{tip}")))
-            .map(|(_, name)| name.to_owned()),
+fn reaches_all(graph: &mut Graph, from: ObjectId, tips: &[ObjectId]) -> Result<bool> {
+    // The walk leaves the commits that `from` lacks, and a few more if a clock was wrong.
+    let mut doubtful = tips.to_vec();
+    if tips.len() > FEW_TIPS
+        && let Ok(lacking) = graph.select(&Range::new(tips.to_vec(), vec![from]))
+    {
+        doubtful = lacking.commits.iter().map(|commit| commit.id).collect();
     }
+
+    for commit in doubtful {
+        if !graph.reaches(&[from], commit)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
-fn on_branch(job: Job, branch: Option<String>, branches: &Branches) -> Result<Job> {
+/// The branch at which the revisions end, if they end at one.
+fn branch_named(repo: &Repo, revisions: &[String]) -> Option<String> {
+    let wanted: Vec<_> = revisions
+        .iter()
+        .filter(|name| !name.starts_with('^'))
+        .collect();
+    let [revision] = wanted[..] else {
+        return None;
+    };
+    let tip = revision.rsplit("..").next()?;
+    if matches!(tip, "" | "HEAD" | "@") {
+        return repo.current_branch();
+    }
+
+    let exists = |prefix| matches!(repo.find_ref(&format!("{prefix}{tip}")), Ok(Some(_)));
+    if exists("refs/heads/") {
+        return Some(tip.to_owned());
+    }
+    let (_remote, branch) = tip.split_once('/')?;
+    exists("refs/remotes/").then(|| branch.to_owned())
+}
+
+fn put_on_branch(job: &mut Job, branch: Option<String>, branches: &Branches) {
     let target = Target {
         is_main: branch.as_ref().is_some_and(|name| branches.is_main(name)),
-        branch: branch
-            .clone()
-            .map(Some)
-            .ok_or(Unavailable::new("the revisions name no branch")),
+        branch: match &branch {
+            Some(name) => Ok(Some(name.clone())),
+            None => Err(Unavailable::new("the revisions name no branch")),
+        },
         old: Err(Unavailable::new(
             "only a push shows whether a branch is rewritten",
         )),
         tips: job.range.tips.clone(),
     };
-    let mains = if job.mains.is_empty() {
-        branches::tips(&branches.bases()?)
-    } else {
-        job.mains
-    };
-    Ok(Job {
-        branches: Vec::from_iter(branch),
-        targets: Ok(vec![target]),
-        mains,
-        ..job
-    })
+    job.targets = Ok(vec![target]);
+    job.branches = Vec::from_iter(branch);
 }

@@ -209,10 +209,7 @@ fn other_events_and_broken_payloads_exit_2() {
         )
         .exits(2)
         .says("missing field");
-    forge
-        .ci("", "")
-        .exits(2)
-        .says("neither GitHub Actions nor GitLab CI");
+    forge.ci("", "").exits(2).says("no CI service");
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod pending;
 mod process;
 mod reader;
 mod refs;
+mod revision;
 mod tree;
 mod walk;
 
@@ -29,6 +30,8 @@ pub use fetch::Depth;
 pub use graph::Graph;
 pub use objects::Objects;
 pub use reader::{Reader, View};
+pub use refs::{Ref, is_ref_name};
+pub use revision::{is_abbreviated_id, split_ancestry};
 pub use walk::{Range, Selected, Selection};
 
 use crate::environment::Environment;

@@ -1,86 +1,138 @@
-//! References and revisions. gix cannot read reftable, so there `git` answers.
+//! References. gix cannot read reftable, so there `git` answers.
 
 use bstr::ByteSlice;
-use gix::revision::plumbing::Spec;
+use gix::refs::Target;
 
-use super::{Range, Repo};
-use crate::commit::ObjectId;
+use super::Repo;
+use crate::commit::{Entry, Mode, ObjectId};
 use crate::error::{Doing, Error, Result};
 
+/// A reference, named without the prefix under which it was listed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Ref {
+    pub name: String,
+    pub id: ObjectId,
+}
+
 impl Repo {
-    fn uses_reftable(&self) -> bool {
+    pub(super) fn uses_reftable(&self) -> bool {
         self.config("extensions.refStorage")
             .is_some_and(|format| format != "files")
     }
 
-    /// The references below `prefix`, without it, and without symbolic ones. Tags are peeled where that is free.
-    pub fn refs(&self, prefix: &str) -> Result<Vec<(String, ObjectId)>> {
-        let relative = |name: &[u8]| {
-            name.get(prefix.len()..)
-                .unwrap_or_default()
-                .to_str_lossy()
-                .into_owned()
-        };
+    /// The references below `prefix`, without symbolic ones. Tags are peeled where that is free.
+    pub fn refs(&self, prefix: &str) -> Result<Vec<Ref>> {
         if self.uses_reftable() {
-            let listed = self.database.git.read(&[
-                "for-each-ref",
-                "--format=%(objectname) %(refname) %(symref)",
-                prefix,
-            ])?;
-            let parse = |line: &str| {
-                let (id, name) = line
-                    .trim_end()
-                    .split_once(' ')
-                    .filter(|(_, name)| !name.contains(' '))?;
-                Some((relative(name.as_bytes()), id.parse().ok()?))
-            };
-            return Ok(listed.lines().filter_map(parse).collect());
+            return self.refs_from_git(prefix);
         }
+
         let platform = self.inner.references().doing("list the references")?;
-        // Git, too, passes over a broken reference; without it less is hidden, never more.
-        let references = platform
-            .prefixed(prefix)
-            .doing("list the references")?
-            .flatten()
-            .map(gix::Reference::detach);
-        Ok(references
-            .filter_map(|r| {
-                Some((
-                    relative(r.name.as_bstr()),
-                    r.peeled.or(r.target.try_id().map(Into::into))?,
-                ))
-            })
-            .collect())
+        let references = platform.prefixed(prefix).doing("list the references")?;
+
+        // Git, too, passes over a broken reference. Without it less is hidden, never more.
+        let references = references.flatten().map(gix::Reference::detach);
+        Ok(references.filter_map(|raw| direct(&raw, prefix)).collect())
+    }
+
+    /// The references below `prefix` that could lead to one of `commits`.
+    ///
+    /// The packed ones are left out if they were packed before all the commits were made.
+    pub fn refs_that_may_reach(
+        &self,
+        prefix: &str,
+        commits: &[super::Selected],
+    ) -> Result<Vec<Ref>> {
+        if self.uses_reftable() || !self.are_newer_than_packed_refs(commits) {
+            return self.refs(prefix);
+        }
+
+        let folder = prefix.as_bytes().as_bstr().try_into();
+        let folder = folder.doing("list the references")?;
+        let loose = self.inner.refs.loose_iter_prefixed(folder);
+        let loose = loose.doing("list the references")?.flatten();
+        Ok(loose.filter_map(|raw| direct(&raw, prefix)).collect())
+    }
+
+    /// A commit's date can be set at will, and a file's changes in a copy, so both must agree.
+    fn are_newer_than_packed_refs(&self, commits: &[super::Selected]) -> bool {
+        let Some(packed_at) = self.modified("packed-refs") else {
+            return false;
+        };
+
+        commits.iter().all(|commit| {
+            let hex = commit.id.to_string();
+            let written_at = self.modified(&format!("objects/{}/{}", &hex[..2], &hex[2..]));
+            commit.time > packed_at && written_at.is_some_and(|time| time > packed_at)
+        })
+    }
+
+    /// In seconds since the epoch.
+    fn modified(&self, file: &str) -> Option<i64> {
+        let metadata = self.common_dir().join(file).metadata().ok()?;
+        let age = metadata
+            .modified()
+            .ok()?
+            .duration_since(std::time::UNIX_EPOCH);
+        age.ok()?.as_secs().try_into().ok()
+    }
+
+    /// Whether the object came with the push that a server is still deciding on.
+    pub fn is_quarantined(&self, id: ObjectId) -> bool {
+        // Unlike `self.objects`, gix sees only the repository's own store.
+        let is_receiving = self.environment().variable("GIT_QUARANTINE_PATH").is_some();
+        is_receiving && !self.inner.has_object(id)
+    }
+
+    fn refs_from_git(&self, prefix: &str) -> Result<Vec<Ref>> {
+        let format = "--format=%(objectname) %(refname) %(symref)";
+        let listed = self.database.git.read(&["for-each-ref", format, prefix])?;
+
+        let mut refs = Vec::new();
+        for line in listed.lines() {
+            let fields: Vec<_> = line.trim_end_matches(' ').split(' ').collect();
+            if let [id, name] = fields[..]
+                && let Ok(id) = id.parse()
+                && let Some(name) = name.strip_prefix(prefix)
+            {
+                let name = name.to_owned();
+                refs.push(Ref { name, id });
+            }
+        }
+        Ok(refs)
     }
 
     /// What a full reference name points at, if it exists.
     pub fn find_ref(&self, name: &str) -> Result<Option<ObjectId>> {
         if self.uses_reftable() {
-            return Ok(self
+            let printed = self
                 .database
                 .git
-                .read(&["rev-parse", "--quiet", "--verify", name])
-                .ok()
-                .and_then(|id| id.parse().ok()));
+                .read(&["rev-parse", "--quiet", "--verify", name]);
+            return Ok(printed.ok().and_then(|id| id.parse().ok()));
         }
-        let found = self
-            .inner
-            .try_find_reference(name)
-            .doing(format_args!("read {name}"))?;
-        match found.map(|reference| reference.detach().target) {
-            Some(gix::refs::Target::Object(id)) => Ok(Some(id)),
-            Some(gix::refs::Target::Symbolic(target)) => {
-                let found = self
-                    .inner
-                    .try_find_reference(target.as_bstr())
-                    .doing(format_args!("read {target}"))?;
-                found
-                    .map(|mut reference| reference.follow_to_object().map(gix::Id::detach))
-                    .transpose()
-                    .doing(format_args!("read {target}"))
-            }
-            None => Ok(None),
-        }
+
+        let target = match self.reference(name)?.map(|found| found.detach().target) {
+            None => return Ok(None),
+            Some(Target::Object(id)) => return Ok(Some(id)),
+            Some(Target::Symbolic(target)) => target.to_string(),
+        };
+        // An unborn branch is no error.
+        let Some(mut reference) = self.reference(&target)? else {
+            return Ok(None);
+        };
+        let id = reference
+            .follow_to_object()
+            .doing(format_args!("read {target}"))?;
+        Ok(Some(id.detach()))
+    }
+
+    fn reference(&self, name: &str) -> Result<Option<gix::Reference<'_>>> {
+        let found = self.inner.try_find_reference(name);
+        let found = found.doing(format_args!("read {name}"))?;
+
+        // gix also tries the name below `refs/tags/`, where anybody may push.
+        let is_full_name = name.starts_with("refs/");
+        Ok(found.filter(|found| !is_full_name || found.name().as_bstr() == name))
     }
 
     pub fn head(&self) -> Result<Option<ObjectId>> {
@@ -95,12 +147,8 @@ impl Repo {
                 .read(&["symbolic-ref", "--quiet", name])
                 .ok()?
         } else {
-            self.inner
-                .try_find_reference(name)
-                .ok()??
-                .target()
-                .try_name()?
-                .to_string()
+            let reference = self.reference(name).ok()??;
+            reference.target().try_name()?.to_string()
         };
         target.strip_prefix(prefix).map(str::to_owned)
     }
@@ -110,84 +158,37 @@ impl Repo {
     }
 
     pub fn remotes(&self) -> Vec<String> {
-        self.inner
-            .remote_names()
-            .iter()
-            .map(ToString::to_string)
-            .collect()
+        let names = self.inner.remote_names();
+        names.iter().map(ToString::to_string).collect()
     }
 
-    /// Reads `A..B`, `^A`, `B` and the rest of git's revision syntax.
-    pub fn range(&self, revisions: &[String]) -> Result<Range> {
-        let mut range = Range::default();
-        for revision in revisions {
-            for (hidden, id) in self.revision(revision)? {
-                let commit = self
-                    .objects
-                    .peel(id)?
-                    .ok_or_else(|| Error::new(format!("`{revision}` is not a commit")))?;
-                if hidden {
-                    range.hidden.push(commit)
-                } else {
-                    range.tips.push(commit)
-                }
-            }
-        }
-        Ok(range)
-    }
+    /// The tree or blob behind any number of tags. Such refs are rare enough to ask `git`.
+    pub fn peel_to_entry(&self, id: ObjectId) -> Result<Entry> {
+        let git = &self.database.git;
+        let hex = git.read(&["rev-parse", "--verify", &format!("{id}^{{}}")])?;
+        let Ok(id) = hex.parse() else {
+            return Err(Error::new(format!("cannot read what the tag {id} names")));
+        };
 
-    pub fn resolve(&self, revision: &str) -> Result<ObjectId> {
-        match self.range(&[revision.to_owned()])? {
-            Range { tips, hidden, .. } if tips.len() == 1 && hidden.is_empty() => Ok(tips[0]),
-            _ => Err(Error::new(format!("`{revision}` is not a single commit"))),
-        }
+        let mode = match git.read(&["cat-file", "-t", &hex])?.as_str() {
+            "tree" => Mode::Folder,
+            _ => Mode::File,
+        };
+        Ok(Entry { mode, id })
     }
+}
 
-    /// Each object that one argument names, and whether it is excluded.
-    fn revision(&self, text: &str) -> Result<Vec<(bool, ObjectId)>> {
-        let parsed = if self.uses_reftable() {
-            None
-        } else {
-            self.inner.rev_parse(text).ok().map(|spec| spec.detach())
-        };
-        match parsed {
-            Some(Spec::Include(id)) => return Ok(vec![(false, id)]),
-            Some(Spec::Exclude(id)) => return Ok(vec![(true, id)]),
-            Some(Spec::Range { from, to }) => return Ok(vec![(true, from), (false, to)]),
-            _ => {}
-        }
-        // Rarer forms, and the last word on what is no revision.
-        let printed = if text.starts_with('-') {
-            None
-        } else {
-            self.database.git.read(&["rev-parse", text, "--"]).ok()
-        };
-        let parse = |line: &str| {
-            Some((
-                line.starts_with('^'),
-                line.trim_start_matches('^').parse().ok()?,
-            ))
-        };
-        let found: Vec<_> = printed
-            .iter()
-            .flat_map(|printed| printed.lines())
-            .filter_map(parse)
-            .collect();
-        if !found.is_empty() {
-            Ok(found)
-        } else if self.is_shallow() {
-            Err(Error::shallow(format_args!(
-                "`{text}` names no commit in it"
-            )))
-        } else if self.head()?.is_none() && text.contains("HEAD") {
-            Err(Error::new(format!(
-                "`{text}` names no commit: HEAD has no commits yet"
-            )))
-        } else {
-            Err(
-                Error::new(format!("`{text}` names no commit in this repository"))
-                    .hint("check the spelling, or fetch it"),
-            )
-        }
-    }
+/// Whether git would take this for the full name of a reference, and for nothing else.
+pub fn is_ref_name(name: &str) -> bool {
+    name.starts_with("refs/") && gix::validate::reference::name(name.into()).is_ok()
+}
+
+/// `None` for a symbolic reference.
+fn direct(reference: &gix::refs::Reference, prefix: &str) -> Option<Ref> {
+    let id = reference.target.try_id()?.to_owned();
+    let name = reference.name.as_bstr().strip_prefix(prefix.as_bytes())?;
+    Some(Ref {
+        name: name.to_str_lossy().into_owned(),
+        id: reference.peeled.unwrap_or(id),
+    })
 }

@@ -5,7 +5,7 @@ use git_hygiene::engine::Engine;
 use git_hygiene::output::{Appearance, Format};
 use git_hygiene::policy::Policy;
 use git_hygiene::rules::Stage;
-use git_hygiene::select::{Side, push};
+use git_hygiene::select::{Side, Update};
 use git_hygiene::source::{Detached, gitiles};
 use proptest::prelude::*;
 use serde_json::json;
@@ -112,11 +112,11 @@ proptest! {
     #[test]
     fn a_ref_line_reads_back(local in "[a-z @{}~]{1,12}", name in "refs/heads/[a-zé/]{1,9}", ids in any::<[[u8; 20]; 2]>()) {
         let [old, new] = ids.map(ObjectId::from);
-        let expected = [push::Update { name: name.clone(), old: Some(old), new: Some(new) }];
-        prop_assert_eq!(&push::parse(&format!("{local} {new} {name} {old}\n"), Side::Client).unwrap(), &expected);
-        prop_assert_eq!(&push::parse(&format!("{old} {new} {name}\n"), Side::Server).unwrap(), &expected);
+        let expected = [Update { name: name.clone(), old: Some(old), new: Some(new) }];
+        prop_assert_eq!(&Update::parse_lines(&format!("{local} {new} {name} {old}\n"), Side::Client).unwrap(), &expected);
+        prop_assert_eq!(&Update::parse_lines(&format!("{old} {new} {name}\n"), Side::Server).unwrap(), &expected);
         let cut = format!("{old} {name}\n");
-        prop_assert!(push::parse(&cut, Side::Server).is_err());
+        prop_assert!(Update::parse_lines(&cut, Side::Server).is_err());
     }
 
     #[test]

@@ -1,0 +1,169 @@
+//! The hooks that see a push: `pre-push` on a client, `pre-receive` and `update` on a server.
+
+use super::trusted::{Checked, Gate};
+use super::{Options, Revisions};
+use crate::commit::ObjectId;
+use crate::engine::{Engine, Report};
+use crate::error::Result;
+use crate::select::ci::Base;
+use crate::select::push::{Hide, Push};
+use crate::select::{RefName, Remote, Side, USUAL_MAINS, Update, pre_commit};
+use crate::source::Unavailable;
+use crate::source::git::Repo;
+
+/// `destination` is git's first argument, and `input` reads what git writes to the hook.
+pub fn pre_push(
+    options: &Options,
+    destination: Option<&str>,
+    input: impl FnOnce() -> Result<String>,
+) -> Result<Report> {
+    let repo = Repo::open(&options.environment)?;
+
+    // pre-commit passes no arguments. With them, its variables are those of some outer run.
+    let mut described = None;
+    if destination.is_none() {
+        described = pre_commit::update(&repo)?;
+        // `pre-commit run` has no push.
+        if described.is_none() && pre_commit::is_running(&options.environment) {
+            return Revisions {
+                names: &[],
+                allows_empty: true,
+            }
+            .check(options);
+        }
+    }
+
+    let mut updates = Vec::new();
+    if described.is_none() {
+        updates = Update::parse_lines(&input()?, Side::Client)?;
+    }
+    // A script between pre-commit and this hook may have added arguments.
+    let is_second_hand = updates.is_empty();
+    if is_second_hand {
+        updates.extend(pre_commit::update(&repo)?);
+    }
+
+    let managed = pre_commit::remote(&options.environment);
+    let push = Push {
+        repo: &repo,
+        updates: &updates,
+        side: Side::Client,
+        destination: destination.or(managed.as_deref()).unwrap_or("origin"),
+        stage: options.stage,
+        is_second_hand,
+    };
+    options.check_history(&repo, |engine| {
+        if options.source.may_fetch {
+            push.fetch_unknown_mains(engine.policy)?;
+        }
+        let checked = match clean_at_a_glance(options, &push, engine) {
+            Some(checked) => checked,
+            None => check_exactly(options, &push, engine)?,
+        };
+        Ok(checked.report)
+    })
+}
+
+/// Checks what a server is offered.
+pub fn receive(options: &Options, updates: &[Update]) -> Result<Report> {
+    let repo = Repo::open(&options.environment)?;
+    let base = shared_base(&repo)?;
+    if base.is_some() || updates.is_empty() {
+        return receive_under(options, &repo, base, updates);
+    }
+
+    let (first, others) = updates.split_at(1);
+    let mut report = receive_under(options, &repo, old_tip(&repo, &first[0])?, first)?;
+    for update in others {
+        let base = old_tip(&repo, update)?;
+        report.absorb(receive_under(
+            options,
+            &repo,
+            base,
+            std::slice::from_ref(update),
+        )?);
+    }
+    Ok(report)
+}
+
+/// `HEAD` stays unborn for ever if it names a branch that nobody pushes.
+fn shared_base(repo: &Repo) -> Result<Option<Base>> {
+    if let Some(commit) = repo.head()? {
+        let label = "the server's HEAD".to_owned();
+        return Ok(Some(Base { commit, label }));
+    }
+
+    for branch in USUAL_MAINS {
+        if let Some(commit) = repo.find_ref(&format!("refs/heads/{branch}"))? {
+            let label = format!("the server's {branch}");
+            return Ok(Some(Base { commit, label }));
+        }
+    }
+    Ok(None)
+}
+
+fn old_tip(repo: &Repo, update: &Update) -> Result<Option<Base>> {
+    let Some(branch) = RefName::parse(&update.name).branch() else {
+        return Ok(None);
+    };
+    let label = format!("{branch} before the push");
+    Ok(update.known_old(repo)?.map(|commit| Base { commit, label }))
+}
+
+fn receive_under(
+    options: &Options,
+    repo: &Repo,
+    base: Option<Base>,
+    updates: &[Update],
+) -> Result<Report> {
+    // A server has all that there is.
+    let remote = Remote::origin(repo, false);
+    let mut gate = Gate::open(options, &remote, base.as_ref())?;
+    let reason = "it would run the pushed code, which a server never does";
+    gate.forbids_programs = Some(Unavailable::new(reason));
+
+    let mut tips = Vec::<ObjectId>::new();
+    for update in updates {
+        tips.extend(update.tip(repo)?);
+    }
+    // Whether a tip changes the policy depends on the exact range.
+    let may_glance = gate.is_untouched(&tips);
+
+    let push = Push {
+        repo,
+        updates,
+        side: Side::Server,
+        destination: "",
+        stage: options.stage,
+        is_second_hand: false,
+    };
+    gate.check(&|engine| {
+        if may_glance && let Some(checked) = clean_at_a_glance(options, &push, engine) {
+            // No job is left for the gate to search for a change of policy.
+            return Ok(Checked {
+                jobs: Vec::new(),
+                ..checked
+            });
+        }
+        check_exactly(options, &push, engine)
+    })
+}
+
+/// Hiding only the main branches selects all that the push adds, and perhaps more. If even that is
+/// clean, the hook has nothing to print, and its cost does not depend on the number of references.
+fn clean_at_a_glance(options: &Options, push: &Push, engine: &Engine) -> Option<Checked> {
+    if !options.is_quiet || engine.programs.is_ok() {
+        return None;
+    }
+
+    let jobs = push.jobs(engine.policy, Hide::MainsOnly).ok()?;
+    let report = engine.check(push.repo, &jobs).ok()?;
+    report.is_clean().then_some(Checked { jobs, report })
+}
+
+fn check_exactly(options: &Options, push: &Push, engine: &Engine) -> Result<Checked> {
+    let jobs = push.jobs(engine.policy, Hide::Everything)?;
+    let check = || engine.check(push.repo, &jobs);
+    let report = push.repo.with_objects(options.source.may_fetch, check)?;
+    Ok(Checked { jobs, report })
+}
