@@ -1,8 +1,13 @@
 //! A file for each CI service, which turns its variables into an [`Event`].
 
+mod azure;
+mod bitbucket;
+mod buildkite;
 mod forgejo;
 mod github;
 mod gitlab;
+mod jenkins;
+mod woodpecker;
 
 use super::event::{Change, Event, Head, Project, Purpose, Request, Target};
 use crate::commit::ObjectId;
@@ -22,10 +27,15 @@ struct Service {
 }
 
 /// Forgejo also sets GitHub's variables, so it comes first.
-const SERVICES: [Service; 3] = [
+const SERVICES: [Service; 8] = [
     forgejo::SERVICE,
     github::SERVICE,
     gitlab::SERVICE,
+    azure::SERVICE,
+    bitbucket::SERVICE,
+    buildkite::SERVICE,
+    woodpecker::SERVICE,
+    jenkins::SERVICE,
 ];
 
 /// What flags say in place of a service.
