@@ -105,8 +105,8 @@ impl Message {
     }
 
     /// The trailers that git sees.
-    pub fn trailers(&self) -> Vec<Trailer<'_>> {
-        trailers::parse(self.trailer_block()).collect()
+    pub fn trailers(&self) -> impl Iterator<Item = Trailer<'_>> {
+        trailers::parse(self.trailer_block())
     }
 
     pub fn trailer_block(&self) -> &str {

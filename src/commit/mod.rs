@@ -1,14 +1,14 @@
 //! A commit as plain data, whatever it was read from.
 
 mod change;
+mod identity;
 mod message;
 pub mod subject;
 pub mod trailers;
 
-use std::fmt;
-
 pub use change::{Change, Entry, Mode, file_name, folder_of, join};
 pub use gix::ObjectId;
+pub use identity::{Identity, NameAndEmail};
 pub use message::Message;
 
 #[derive(Debug, Clone, Default)]
@@ -29,31 +29,6 @@ pub struct Commit {
 impl Commit {
     pub fn is_merge(&self) -> bool {
         self.parents.len() > 1
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(default)]
-pub struct Identity {
-    pub name: String,
-    pub email: String,
-}
-
-impl Identity {
-    /// Reads `Name <email>` and ignores what follows. Old commits hold every malformation, so nothing fails.
-    pub fn parse(text: &str) -> Self {
-        let (name, rest) = text.split_once('<').unwrap_or((text, ""));
-        let email = rest.split_once('>').map_or(rest, |(email, _)| email);
-        Self {
-            name: name.trim().to_owned(),
-            email: email.trim().to_owned(),
-        }
-    }
-}
-
-impl fmt::Display for Identity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} <{}>", self.name, self.email)
     }
 }
 

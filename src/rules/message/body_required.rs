@@ -1,12 +1,13 @@
-use crate::commit::trailers::Trailer;
+use crate::commit::Message;
+use crate::commit::trailers::{CHERRY_PICK_NOTE, Trailer};
 use crate::rules::prelude::*;
 
 pub const KIND: Kind = Kind::commit::<BodyRequired>("body-required", Scope::MessageForm);
 
 /// A message without a body.
 ///
-/// The diff shows what changed; only the body can say why. Trailers and blank lines are no body. A `fixup!` needs
-/// none, since its message is thrown away.
+/// The diff shows what changed; only the body can say why. Trailers and blank lines are no body. A
+/// `fixup!` needs none, since its message is thrown away.
 ///
 /// ```toml
 /// [rules.body-required]
@@ -49,43 +50,94 @@ impl Rule for BodyRequired {
 
 impl CommitRule for BodyRequired {
     fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
-        let message = cx.message();
-        if subject::autosquash_marker(cx.subject()).is_some() || subject::is_merge(cx.subject()) {
+        if super::is_folded_later(cx, out) {
             return Ok(());
         }
-        let block = message.span_of(message.trailer_block());
-        let is_trailer = |line: &str| {
-            let in_block = block.contains(&message.span_of(line).start);
-            let is_note = in_block
-                && (line.starts_with([' ', '\t'])
-                    || line.starts_with("(cherry picked from commit "));
-            // `Fixes: x` at the end is a trailer, and `https://…` is one only to git.
-            is_note
-                || Trailer::from_line(line).is_some_and(|t| {
-                    (in_block && !t.value.starts_with("//")) || t.key.ends_with("-by")
-                })
-        };
-        let lines = message
-            .body()
-            .lines()
-            .filter(|line| self.count_trailers || !is_trailer(line));
-        let length: usize = lines.map(|line| text::graphemes(line.trim())).sum();
-        if length < self.min_length {
-            let what = match length {
-                0 => "the message has no body".into(),
-                _ => {
-                    format!(
-                        "the body has {}, and needs at least {}",
-                        text::count(length, "character"),
-                        self.min_length
-                    )
-                }
-            };
-            out.push(
-                Violation::new(what, "after a blank line, say why the change is needed")
-                    .in_message(message, cx.subject()),
-            );
+        if subject::is_merge(cx.subject()) {
+            out.nothing_to_check(|| "git wrote the message, for a merge".into());
+            return Ok(());
         }
+
+        let length = self.length(cx.message());
+        if length >= self.min_length {
+            return Ok(());
+        }
+
+        let message = cx.whole_message()?;
+        let problem = if length == 0 {
+            "the message has no body".to_owned()
+        } else {
+            let length = text::count(length, "character");
+            format!(
+                "the body has {length}, and needs at least {}",
+                self.min_length
+            )
+        };
+        let help = "after a blank line, say why the change is needed";
+        out.push(Violation::new(problem, help).in_message(message, message.subject()));
         Ok(())
+    }
+}
+
+impl BodyRequired {
+    /// Stops counting once the body is long enough.
+    fn length(&self, message: &Message) -> usize {
+        let block = message.span_of(message.trailer_block());
+        let mut length = 0;
+        for line in message.body().lines() {
+            let is_trailer = if block.contains(&message.span_of(line).start) {
+                belongs_to_trailer(line)
+            } else {
+                credits_somebody(line)
+            };
+            if self.count_trailers || !is_trailer {
+                length += text::graphemes(line.trim());
+            }
+            if length >= self.min_length {
+                break;
+            }
+        }
+        length
+    }
+}
+
+/// The block of trailers may hold some prose too.
+fn belongs_to_trailer(line: &str) -> bool {
+    line.starts_with([' ', '\t'])
+        || line.starts_with(CHERRY_PICK_NOTE)
+        || Trailer::from_line(line).is_some_and(|trailer| !trailer.is_url())
+}
+
+fn credits_somebody(line: &str) -> bool {
+    Trailer::from_line(line).is_some_and(|trailer| trailer.key.ends_with("-by"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::fixture::{Table, commit};
+    use crate::source::Unavailable;
+
+    #[test]
+    fn cases() {
+        let mut table = Table::new(&KIND, "");
+        table.case("a reason", commit("Add x\n\nFor y."));
+        table.case("a URL", commit("Add x\n\nhttps://acme.dev/12"));
+        table.case("blank lines", commit("Add x\n\n \n"));
+        table.case(
+            "trailers",
+            commit("Add x\n\nAcked-by: Bo\n\nBug: 1\n  and 2"),
+        );
+        table.case("a fixup", commit("fixup! Add x"));
+
+        table.options("min-length = 10\ncount-trailers = true");
+        table.case("too short", commit("Add x\n\nFor y."));
+        table.case(
+            "long enough with a trailer",
+            commit("Add x\n\nFor y.\n\nBug: 1"),
+        );
+        table.setting.message_gap = Some(Unavailable::new("the description is cut short"));
+        table.case("cut short", commit("Add x\n\nFor"));
+        insta::assert_snapshot!(table);
     }
 }

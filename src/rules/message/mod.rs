@@ -1,10 +1,12 @@
 //! Rules on a commit's message.
 
+mod body;
 mod body_required;
 mod body_wrap;
 mod conventional;
 mod edits;
 mod layout;
+mod misplaced;
 mod mood;
 mod pattern;
 mod pr_suffix;
@@ -17,6 +19,8 @@ mod unfinished;
 
 pub use edits::{Fixed, apply_fixes};
 
+use super::{Context, Findings};
+use crate::commit::subject;
 use crate::source::{Fact, unavailable};
 use crate::text;
 
@@ -58,4 +62,13 @@ pub(super) fn each_of_few<T>(
         )));
     }
     Ok(())
+}
+
+/// Whether the commit is a `fixup!` or the like, whose message need hold nothing. Says so if it is.
+fn is_folded_later(cx: &Context, out: &mut Findings) -> bool {
+    let Some(marker) = subject::autosquash_marker(cx.subject()) else {
+        return false;
+    };
+    out.nothing_to_check(|| format!("a `{marker}` commit is folded into another"));
+    true
 }

@@ -53,6 +53,11 @@ pub fn is_verb(word: &str) -> bool {
     is_among(word, VERBS) || is_among(word, ALSO_NOUNS)
 }
 
+/// Whether the word, in any form, is seldom anything but a verb.
+pub fn is_surely_verb(word: &str) -> bool {
+    is_among(word, VERBS) || imperative_of(word, None).is_some()
+}
+
 /// The imperative in lower case, if `word` is another form of a known verb.
 pub fn imperative_of(word: &str, next: Option<&str>) -> Option<&'static str> {
     for (form, verb) in IRREGULAR {

@@ -39,7 +39,6 @@ fn compare(sandbox: &Sandbox, git: &str) -> (usize, Vec<String>) {
         let message = Message::new(raw);
         let ours = message
             .trailers()
-            .into_iter()
             .map(|trailer| format!("{}: {}\n", trailer.key, trailer.unfolded()));
         ours.collect::<String>() != gits.replace('\r', "")
     };
