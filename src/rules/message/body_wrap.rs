@@ -1,12 +1,19 @@
-use crate::commit::trailers::Trailer;
+use std::cell::LazyCell;
+
+use super::body::{self, Line};
+use super::rewrap;
+use crate::commit::Message;
+use crate::commit::trailers::{CHERRY_PICK_NOTE, Trailer};
 use crate::rules::prelude::*;
 
 pub const KIND: Kind = Kind::commit::<BodyWrap>("body-wrap", Scope::MessageForm);
 
 /// A long line of prose in the body.
 ///
-/// Git never wraps a message. Lines that cannot be wrapped pass: URLs and other single words, trailers, quotes,
-/// tables, and indented or fenced code.
+/// Git never wraps a message. Lines that cannot be wrapped pass: URLs and other single words,
+/// trailers, quotes, tables, and indented or fenced code. So does a pull request's description,
+/// which is typed into a form and wrapped by the forge. `git-hygiene fix` wraps plain prose, and
+/// leaves lists and anything that looks like code to you.
 ///
 /// ```toml
 /// [rules.body-wrap]
@@ -56,86 +63,149 @@ impl Rule for BodyWrap {
 
 impl CommitRule for BodyWrap {
     fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
-        let (message, mut fence, mut first, mut count) = (cx.message(), None, None, 0);
-        let trailers = std::cell::LazyCell::new(|| message.span_of(message.trailer_block()));
-        let body = message.after_subject();
-        let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', body.as_bytes()).chain([body.len()]) {
-            let line = &body[std::mem::replace(&mut start, end + 1)..end];
-            let line = if self.prose_only || self.soft {
-                line.trim_end()
-            } else {
-                line
-            };
-            let opening = line.trim_start();
-            // Three backticks that close on their own line are inline code.
-            let mark = ["```", "~~~"].into_iter().find(|mark| {
-                opening.starts_with(mark) && !opening.trim_start_matches(['`', '~']).contains(mark)
-            });
-            if mark.is_some() && (fence.is_none() || fence == mark) {
-                fence = fence.xor(mark);
-            }
-            let Some(over) = text::overflow(
-                if self.soft {
-                    text::without_last_word(line)
-                } else {
-                    line
-                },
-                self.max,
-            ) else {
-                continue;
-            };
-            let is_prose = || {
-                fence.is_none()
-                    && can_wrap(line)
-                    && !trailers.contains(&message.span_of(line).start)
-            };
-            if (!self.prose_only || is_prose())
-                && !self
-                    .ignore_lines
-                    .iter()
-                    .any(|pattern| pattern.matches(line))
-            {
-                first = first.or(Some((line, over)));
-                count += 1;
-            }
+        let message = cx.message();
+        if cx.setting.is_description {
+            out.nothing_to_check(|| "the body is a pull request's description".into());
+            return Ok(());
         }
-        if let Some((line, over)) = first {
-            let others = if count > 1 {
-                format!(" ({count} lines are too long)")
-            } else {
-                String::new()
-            };
-            let what = format!(
-                "a line of the body has {} characters, and the limit is {}{others}",
-                text::graphemes(line),
-                self.max
-            );
-            out.push(
-                Violation::new(
-                    what,
-                    "wrap the prose; indent a line by four spaces to keep it whole",
-                )
-                .in_message(message, &line[over..]),
-            );
+        if message.after_subject().trim_start().is_empty() {
+            out.nothing_to_check(|| "the message has no body".into());
+            return Ok(());
         }
+
+        let long_lines = self.long_lines(message);
+        out.extend(self.violation(message, &long_lines));
         Ok(())
+    }
+}
+
+impl BodyWrap {
+    fn long_lines<'a>(&self, message: &'a Message) -> Vec<&'a str> {
+        let trailers = LazyCell::new(|| message.span_of(message.trailer_block()));
+        let is_prose = |line: Line| {
+            !line.is_fenced
+                && can_wrap(line.text.trim_end())
+                && !trailers.contains(&message.span_of(line.text).start)
+        };
+
+        let mut long_lines = Vec::new();
+        for line in body::lines(message) {
+            if self.overflow(line.text).is_none() || (self.prose_only && !is_prose(line)) {
+                continue;
+            }
+            let text = self.measured(line.text);
+            if !self
+                .ignore_lines
+                .iter()
+                .any(|pattern| pattern.matches(text))
+            {
+                long_lines.push(text);
+            }
+        }
+        long_lines
+    }
+
+    /// Spaces at the end count only where every line does.
+    fn measured<'a>(&self, line: &'a str) -> &'a str {
+        if self.prose_only || self.soft {
+            line.trim_end()
+        } else {
+            line
+        }
+    }
+
+    /// The offset at which the line passes the limit.
+    fn overflow(&self, line: &str) -> Option<usize> {
+        let mut counted = self.measured(line);
+        if self.soft {
+            counted = text::without_last_word(counted);
+        }
+        text::overflow(counted, self.max)
+    }
+
+    /// One for all lines, shown at the first.
+    fn violation(&self, message: &Message, long_lines: &[&str]) -> Option<Violation> {
+        let first = long_lines.first()?;
+        let excess = &first[self.overflow(first)?..];
+
+        let mut problem = format!(
+            "a line of the body has {} characters, and the limit is {}",
+            text::graphemes(first),
+            self.max
+        );
+        if long_lines.len() > 1 {
+            problem += &format!(" ({} lines are too long)", long_lines.len());
+        }
+
+        let help = "wrap the prose; indent a line by four spaces to keep it whole";
+        let mut violation = Violation::new(problem, help).in_message(message, excess);
+        violation.fix = rewrap::fix(message, long_lines, self.max).map(Box::new);
+        Some(violation)
     }
 }
 
 fn can_wrap(line: &str) -> bool {
     let text = line.trim_start();
-    let item = text
-        .strip_prefix(['-', '*'])
-        .filter(|rest| rest.starts_with(' '))
-        .map(str::trim_start);
     let indent = line.len() - text.len();
+    let item = text.strip_prefix("- ").or(text.strip_prefix("* "));
     let is_code = line.starts_with('\t') || indent >= 4 || (indent >= 2 && item.is_none());
+    let is_quote_or_table = text.starts_with(['>', '|']);
+    let is_one_word = !item.unwrap_or(text).trim_start().contains(' ');
+
     // A squash merge leaves trailers in any paragraph.
-    let is_trailer = Trailer::from_line(line)
-        .is_some_and(|trailer| trailer.key.contains('-') || trailer.is("Fixes"));
-    let by_git =
-        line.starts_with("This reverts commit ") || line.starts_with("(cherry picked from commit ");
-    !(is_code || is_trailer || by_git || text.starts_with(['>', '|']) || line.contains("://"))
-        && item.unwrap_or(text).contains(' ')
+    let trailer = Trailer::from_line(line);
+    let is_trailer = trailer.is_some_and(|found| found.key.contains('-') || found.is("Fixes"));
+    let is_gits = line.starts_with("This reverts commit ") || line.starts_with(CHERRY_PICK_NOTE);
+
+    !(is_code || is_quote_or_table || is_one_word || is_trailer || is_gits || line.contains("://"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::fixture::{Table, commit};
+
+    const LONG: &str = "It was parsed once per request, which showed in profiles.";
+
+    #[test]
+    fn cases() {
+        let body = |text: &str| commit(&format!("Add x\n\n{}\n", text.replace('@', LONG)));
+        let mut table = Table::new(&KIND, "max = 40");
+        table.case("no body", commit("Add x"));
+        table.case("a quote and code", body("> @\n\n    @\n\n```\n@\n```"));
+        table.case("a URL", body("@ See https://acme.dev"));
+        table.case("a trailer", body("Link: @"));
+        table.case("prose", body("@\n\n@"));
+        table.case("a list", body("- @\n@"));
+        table.case(
+            "wrapped too wide",
+            body(
+                "The header was parsed once for each request\nand that showed in profiles.\nOr so.",
+            ),
+        );
+        table.case(
+            "a list without bullets",
+            body("Parse the header only once for each request\nDrop the old parser"),
+        );
+        table.case(
+            "words that must not start a line",
+            body(
+                "It was parsed once for every request in #12 and then by `parse the header` again",
+            ),
+        );
+        table.case(
+            "a command",
+            body("cmake --build out --target tests --parallel 8 now"),
+        );
+        table.case("a log", body("error: @\n\nFor y."));
+
+        table.options("max = 40\nprose-only = false\nignore-lines = '^>'");
+        table.case("every line counts", body("> @\n\n    @"));
+
+        table.options("max = 50\nsoft = true");
+        table.case("the last word runs over", body("@"));
+        table.setting.is_description = true;
+        table.case("a description", body("@ @"));
+        insta::assert_snapshot!(table);
+    }
 }

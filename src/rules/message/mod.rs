@@ -10,6 +10,7 @@ mod misplaced;
 mod mood;
 mod pattern;
 mod pr_suffix;
+mod rewrap;
 mod sign_off;
 mod subject_length;
 mod subject_style;
