@@ -11,6 +11,7 @@ mod mood;
 mod pattern;
 mod pr_suffix;
 mod rewrap;
+mod scopes;
 mod sign_off;
 mod subject_length;
 mod subject_style;
