@@ -16,6 +16,7 @@ mod sign_off;
 mod subject_length;
 mod subject_style;
 mod subject_tag;
+mod ticket;
 mod trailers;
 mod unfinished;
 
@@ -33,6 +34,7 @@ pub(super) const KINDS: &[super::Kind] = &[
     subject_style::KIND,
     subject_tag::KIND,
     conventional::KIND,
+    ticket::KIND,
     pr_suffix::KIND,
     unfinished::KIND,
     body_wrap::KIND,
