@@ -9,6 +9,7 @@ mod hooks;
 mod input;
 mod install;
 mod limits;
+mod messages;
 mod policy;
 mod programs;
 mod properties;

@@ -39,115 +39,12 @@ fn every_documented_example_gets_its_verdict() {
     }
 }
 
-#[track_caller]
-fn assert_messages(policy: &str, reported: &[&str], accepted: &[&str]) {
-    let sandbox = Sandbox::empty();
-    sandbox.write(".git-hygiene.toml", policy);
-    for (messages, code) in [(reported, 1), (accepted, 0)] {
-        for message in messages {
-            let run = sandbox.feed(
-                "git-hygiene check --message - --stage land",
-                message.as_bytes(),
-            );
-            assert_eq!(run.code, code, "{message}\n{run}");
-        }
-    }
-}
-
 /// The findings in the last commit of a script.
 #[track_caller]
 fn last(policy: &str, script: &str) -> Vec<String> {
     let sandbox = Sandbox::repo(policy);
     sandbox.ok(script);
     sandbox.findings("check HEAD")
-}
-
-#[test]
-fn unfinished_tells_a_label_from_a_topic() {
-    assert_messages(
-        "[rules.unfinished]",
-        &[
-            "WIP",
-            "wip: cache",
-            "Cache it (WIP)",
-            "[io][WIP] Cache",
-            "io: (WIP) cache",
-            "DO NOT MERGE cache",
-            "amend! Cache",
-        ],
-        &[
-            "Wipe the cache",
-            "Remove the WIP badge",
-            "Add the queue (WIP) and its tests",
-            "mail: let --rfc=-(WIP) append",
-            "Revert \"WIP\"",
-        ],
-    );
-}
-
-#[test]
-fn subjects_are_measured_in_graphemes_without_the_suffix() {
-    assert_messages(
-        "[rules.subject-length]\nmax = 4",
-        &["Cache", "Four (#x)"],
-        &[
-            "Four (#1234)",
-            "日本語だ",
-            "Cafe\u{301}",
-            "Revert \"A long one\"",
-            "fixup! A long one",
-            "Merge branch 'a'",
-        ],
-    );
-}
-
-#[test]
-fn nouns_and_caseless_scripts_are_no_fault_of_style() {
-    assert_messages(
-        "[rules.subject-style]\ncase = 'upper'\nimperative = true",
-        &["Fixed it", "io: Adds it", "[io] add it", "Add it. (#1)"],
-        &[
-            "Settings page gets a title",
-            "Process the queue",
-            "Embed the font",
-            "iOS needs it",
-            "缓存请求头",
-        ],
-    );
-}
-
-#[test]
-fn the_conventional_preset_blocks_only_what_the_specification_forbids() {
-    let sandbox = Sandbox::empty();
-    let check = |subject: &str| {
-        sandbox.feed(
-            "git-hygiene check --message - --policy conventional --format json",
-            subject.as_bytes(),
-        )
-    };
-    assert_eq!(check("fix(io)!: cache it").exits(0).findings(), NONE);
-    assert_eq!(
-        check("release: 1.0").exits(0).findings(),
-        ["conventional-types"]
-    );
-    assert_eq!(check("Cache it").exits(1).findings(), ["conventional"]);
-}
-
-#[test]
-fn only_prose_must_be_wrapped() {
-    let long = "word ".repeat(20);
-    let unwrappable = [
-        format!("> {long}"),
-        format!("    {long}"),
-        format!("```\n{long}\n```"),
-        format!("Link: {long}"),
-    ];
-    let accepted = unwrappable.map(|body| format!("Subject\n\n{body}"));
-    assert_messages(
-        "[rules.body-wrap]",
-        &[&format!("Subject\n\n{long}")],
-        &accepted.each_ref().map(String::as_str),
-    );
 }
 
 #[test]
@@ -291,11 +188,4 @@ fn a_submodule_may_go_back_only_if_the_message_says_so() {
         ),
         NONE
     );
-}
-
-#[test]
-fn a_sign_off_counts_in_any_paragraph_of_a_squash() {
-    let script = "commit $'Add it\\n\\nSigned-off-by: A. Quill <ADA@quill.dev>\\n\\n* Add more'";
-    assert_eq!(last("[rules.sign-off]", script), ["sign-off"]);
-    assert_eq!(last("squash-merges = true\n[rules.sign-off]", script), NONE);
 }

@@ -4,8 +4,9 @@ pub const KIND: Kind = Kind::commit::<SubjectLength>("subject-length", Scope::Su
 
 /// A subject that is too long or too short.
 ///
-/// Forges and `git log --oneline` cut long subjects off. The length counts graphemes, so every script gets the same
-/// room, and it leaves out a final ` (#N)`, so the verdict is the same before and after a squash merge.
+/// Forges and `git log --oneline` cut long subjects off. The length counts graphemes, so every
+/// script gets the same room. It leaves out a final ` (#N)` and Azure's `Merged PR N: `, so the
+/// verdict is the same before and after a squash merge.
 ///
 /// ```toml
 /// [rules.subject-length]
@@ -63,37 +64,55 @@ impl CommitRule for SubjectLength {
         let subject = if self.count_suffix {
             cx.subject()
         } else {
-            subject::without_suffix(cx.subject())
+            subject::title(cx.subject())
+        };
+        let limited = if self.soft {
+            text::without_last_word(subject)
+        } else {
+            subject
         };
         let length = || text::count(text::graphemes(subject), "character");
-        if let Some(end) = text::overflow(
-            if self.soft {
-                text::without_last_word(subject)
-            } else {
-                subject
-            },
-            self.max,
-        ) {
-            let what = format!(
+
+        if let Some(offset) = text::overflow(limited, self.max) {
+            let problem = format!(
                 "the subject has {}, and the limit is {}",
                 length(),
                 self.max
             );
-            out.push(
-                Violation::new(what, "shorten it, and move the detail to the body")
-                    .in_message(cx.message(), &subject[end..]),
-            );
+            let violation = Violation::new(problem, "shorten it, and move the detail to the body");
+            out.push(violation.in_message(cx.message(), &subject[offset..]));
         } else if self.min > 0 && text::graphemes(subject) < self.min {
-            let what = format!(
+            let problem = format!(
                 "the subject has {}, and needs at least {}",
                 length(),
                 self.min
             );
-            out.push(
-                Violation::new(what, "say what the commit changes")
-                    .in_message(cx.message(), subject),
-            );
+            let violation = Violation::new(problem, "say what the commit changes");
+            out.push(violation.in_message(cx.message(), subject));
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::fixture::{Table, commit};
+
+    #[test]
+    fn cases() {
+        let mut table = Table::new(&KIND, "min = 2\nmax = 4");
+        table.case("too long", commit("Cache"));
+        table.case("too short", commit("x"));
+        table.case("a suffix", commit("Four (#1234)"));
+        table.case("Azure's prefix", commit("Merged PR 4: Four"));
+        table.case("no number", commit("Four (#x)"));
+        table.case("wide letters", commit("日本語だ"));
+        table.case("a combining accent", commit("Cafe\u{301}"));
+
+        table.options("max = 5\nsoft = true\ncount-suffix = true");
+        table.case("the last word runs over", commit("Add caching"));
+        table.case("a counted suffix", commit("Add caching (#4)"));
+        insta::assert_snapshot!(table);
     }
 }

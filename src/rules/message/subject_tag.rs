@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{each_of_few, is_same_name};
+use super::{each_of_few, is_same_name, mood};
 use crate::commit::subject::TagStyle;
 use crate::rules::prelude::*;
 
@@ -8,7 +8,9 @@ pub const KIND: Kind = Kind::commit::<SubjectTag>("subject-tag", Scope::SubjectF
 
 /// A `[tag]` or `area:` that is missing, unknown, or names an area that the commit does not touch.
 ///
-/// Readers of a large project's log filter it by these tags, so a misspelt or stale one hides the commit from them.
+/// Readers of a large project's log filter it by these tags, so a misspelt or stale one hides the
+/// commit from them. An area may have up to three words, as in `git clone:`, unless the first is a
+/// verb.
 ///
 /// ```toml
 /// [rules.subject-tag]
@@ -35,8 +37,8 @@ struct SubjectTag {
     style: Style,
     /// Whether every subject needs a tag.
     required: bool,
-    /// The known tags, in any letter case, each with the globs of its area; an empty list fits any commit. Without
-    /// this table every tag is known.
+    /// The known tags, in any letter case, each with the globs of its area; an empty list fits any
+    /// commit. Without this table every tag is known.
     tags: BTreeMap<String, Globs>,
 }
 
@@ -66,7 +68,9 @@ impl Rule for SubjectTag {
 
 impl CommitRule for SubjectTag {
     fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
-        let mut names = subject::tags(cx.subject(), self.style_in(cx.subject())).peekable();
+        let style = self.style_in(cx.subject());
+        let phrases = self.phrases(cx.subject(), style);
+        let mut names = subject::tags(cx.subject(), style).chain(phrases).peekable();
         if names.peek().is_none() {
             if self.required {
                 out.push(self.missing_tag(cx)?);
@@ -94,6 +98,38 @@ impl SubjectTag {
         }
     }
 
+    /// The areas before the first colon, if one has several words. They may as well start a
+    /// sentence, so they count only where they would pass.
+    fn phrases<'a>(
+        &self,
+        subject: &'a str,
+        style: TagStyle,
+    ) -> impl Iterator<Item = &'a str> + use<'a> {
+        let is_area = |name: &str| {
+            if !self.tags.is_empty() {
+                return self.area_of(name).is_some();
+            }
+            let first_word = name.split(' ').next().unwrap_or_default();
+            name.split(' ').count() <= 3
+                && !first_word.is_empty()
+                && !mood::is_surely_verb(first_word)
+        };
+
+        let title = subject::title(subject);
+        let is_untagged = style == TagStyle::Colon && subject::description(subject) == title;
+        let names = match title.split_once(": ") {
+            Some((names, _)) if is_untagged && names.split(", ").all(is_area) => names,
+            _ => "",
+        };
+        names.split_terminator(", ")
+    }
+
+    fn area_of(&self, name: &str) -> Option<&Globs> {
+        let mut tags = self.tags.iter();
+        let (_, area) = tags.find(|(known, _)| is_same_name(known, name))?;
+        Some(area)
+    }
+
     fn missing_tag(&self, cx: &Context) -> Fact<Violation> {
         let form = match self.style {
             Style::Any => "`[tag]` or `area:`",
@@ -108,8 +144,7 @@ impl SubjectTag {
     }
 
     fn check_tag(&self, cx: &Context, name: &str, out: &mut Findings) -> Fact<()> {
-        let mut tags = self.tags.iter();
-        let Some((_, area)) = tags.find(|(known, _)| is_same_name(known, name)) else {
+        let Some(area) = self.area_of(name) else {
             let known: Vec<_> = self.tags.keys().map(String::as_str).collect();
             let problem = format!("unknown tag `{}`", text::shorten(name, 40));
             let violation = Violation::new(problem, text::suggest(name, &known));
@@ -171,6 +206,16 @@ mod tests {
         table.setting.stage = Stage::Commit;
         table.setting.is_pending = true;
         table.case("perhaps an amend", in_http("[docs] Add a cache"));
+
+        table.options("style = 'colon'");
+        table.case(
+            "an area of two words",
+            commit("git clone, docs: add a cache"),
+        );
+        table.case(
+            "a sentence with a colon",
+            commit("Fix the cache: it leaked"),
+        );
 
         table.options("style = 'brackets'\nrequired = false");
         table.case("none of this style", in_http("http: Add a cache"));
