@@ -6,6 +6,21 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
+/// The variables by which git points a hook at its repository.
+const REPOSITORY_VARIABLES: [&str; 11] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
 /// Where a run takes place. It is cheap to clone.
 ///
 /// One thing still follows the process's own variables: where gix looks for the user's and the
@@ -25,7 +40,7 @@ impl Environment {
         variables: impl IntoIterator<Item = (OsString, OsString)>,
     ) -> Self {
         Self {
-            folder: folder.into(),
+            folder: anchored(folder.into()),
             variables: Arc::new(variables.into_iter().collect()),
             is_inherited: false,
         }
@@ -38,6 +53,23 @@ impl Environment {
             is_inherited: true,
             ..Self::new(folder, std::env::vars_os())
         }
+    }
+
+    /// The same in another folder, and without the variables that would lead git back to the
+    /// repository.
+    pub fn outside_repository(&self, folder: &Path) -> Self {
+        let mut variables = (*self.variables).clone();
+        for name in REPOSITORY_VARIABLES {
+            variables.remove(OsStr::new(name));
+        }
+        Self::new(folder, variables)
+    }
+
+    pub fn with_variable(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        let variables = Arc::make_mut(&mut self.variables);
+        variables.insert(name.into(), value.as_ref().to_owned());
+        self.is_inherited = false;
+        self
     }
 
     pub fn folder(&self) -> &Path {
@@ -91,4 +123,13 @@ impl Environment {
     fn is_in_process_folder(&self) -> bool {
         self.folder == Path::new(".")
     }
+}
+
+/// Makes a folder absolute, so that a path which starts there can be resolved again. The process's
+/// own stays `.`, which keeps paths in messages short.
+fn anchored(folder: PathBuf) -> PathBuf {
+    if folder == Path::new(".") {
+        return folder;
+    }
+    std::path::absolute(&folder).unwrap_or(folder)
 }

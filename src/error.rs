@@ -23,6 +23,10 @@ pub enum ErrorKind {
     InvalidInput,
     /// The policy has mistakes, each of them a problem of its own.
     InvalidPolicy,
+    /// A change's policy extends one from a URL that the trusted policy does not name.
+    UntrustedUrl,
+    /// A shared policy is not in the cache, and cannot be fetched.
+    UnavailablePolicy,
     /// An input is past a limit that the manual states.
     LimitExceeded,
     /// The boundary of a shallow clone could change the answer.

@@ -19,15 +19,6 @@ pub struct Rules {
     format: String,
 }
 
-#[derive(clap::Args)]
-pub struct Effective {
-    /// human is TOML
-    #[arg(long, default_value = "human", value_parser = ["human", "json"])]
-    format: String,
-    #[command(flatten)]
-    source: Source,
-}
-
 pub fn rules(args: &Rules) -> String {
     match args.format.as_str() {
         "json" => rules_as_json(),
@@ -97,23 +88,6 @@ fn refill(page: &str) -> String {
         out += "\n";
     }
     out + examples
-}
-
-pub fn policy(args: &Effective, environment: &Environment) -> Result<String> {
-    let policy = args.source.load_alone(environment)?;
-    let source = if policy.is_fallback {
-        "the preset default, since there is no policy file"
-    } else {
-        &policy.name
-    };
-    Ok(match args.format.as_str() {
-        "json" => format!("{:#}\n", policy.to_json()),
-        _ => format!(
-            "# The effective policy of {}\n{}",
-            text::printable(source),
-            policy.to_toml()
-        ),
-    })
 }
 
 pub fn completions(shell: clap_complete::Shell) -> String {

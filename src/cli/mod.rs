@@ -10,6 +10,7 @@ mod hook;
 mod init;
 mod install;
 mod message;
+mod policy;
 mod terminal;
 
 use std::num::NonZeroUsize;
@@ -75,7 +76,7 @@ enum Command {
         kind: String,
     },
     /// Print the effective policy, with all that it extends and every default
-    Policy(describe::Effective),
+    Policy(policy::Args),
     /// Print the JSON Schema of a policy file
     Schema,
     /// Print completions for a shell
@@ -137,7 +138,7 @@ fn run(cli: Cli, session: &Session) -> Result<Outcome> {
         Command::Init(args) => init::run(&args, session)?,
         Command::Rules(args) => describe::rules(&args),
         Command::Explain { kind } => describe::explain(&kind, &session.environment)?,
-        Command::Policy(args) => describe::policy(&args, &session.environment)?,
+        Command::Policy(args) => policy::run(&args, session)?,
         Command::Schema => format!("{:#}\n", crate::policy::schema::generate()),
         Command::Completions { shell } => describe::completions(shell),
         Command::Man => describe::man()?,

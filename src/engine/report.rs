@@ -122,6 +122,7 @@ impl Report {
             is_fallback: policy.is_fallback,
             read_from: policy.read_from.clone(),
             policy_file: policy.files.last().map(|(name, _)| name.clone()),
+            notes: policy.warnings.clone(),
             ..Self::default()
         }
     }

@@ -2,8 +2,8 @@
 
 use std::num::NonZeroUsize;
 
+use super::PolicySource;
 use super::since;
-use super::source::{self, PolicySource};
 use crate::engine::{Engine, Report, Trace};
 use crate::environment::Environment;
 use crate::error::{Error, Result};
@@ -66,7 +66,10 @@ impl Options {
     }
 
     pub(super) fn enforced(&self) -> Result<Option<Policy>> {
-        self.enforce.as_deref().map(source::load_named).transpose()
+        let Some(name) = &self.enforce else {
+            return Ok(None);
+        };
+        self.source.load_named(name, &self.environment).map(Some)
     }
 
     /// Calls `check` with an engine for `policy`, and again with one for the enforced policy.

@@ -6,7 +6,7 @@ use super::named::NamedPolicy;
 use crate::commit::{ObjectId, short};
 use crate::environment::Environment;
 use crate::error::Result;
-use crate::policy::{Policy, Store};
+use crate::policy::{Loader, Policy, Store};
 use crate::source::git::{self, Repo};
 
 /// Where the policy comes from. By default that is the repository's own file.
@@ -26,10 +26,10 @@ impl PolicySource {
             return self.load_or_fall_back(repo, repo.resolve(revision)?, revision);
         }
         if let Some(name) = &self.name {
-            return load_named(name);
+            return self.load_named(name, repo.environment());
         }
         if let Some(root) = repo.work_tree() {
-            return load_from_folder(root.to_owned());
+            return self.loader(repo.environment()).load_work_tree(root);
         }
 
         match repo.head()? {
@@ -45,24 +45,25 @@ impl PolicySource {
             return self.load(&Repo::open(environment)?);
         }
         if let Some(name) = &self.name {
-            return load_named(name);
+            return self.load_named(name, environment);
         }
         if let Some(root) = git::nearest_work_tree(environment) {
-            return load_from_folder(root);
+            return self.loader(environment).load_work_tree(&root);
         }
 
         match Repo::discover(environment)? {
             Some(repo) => self.load(&repo),
-            None => load_from_folder(PathBuf::new()),
+            None => self.loader(environment).load_work_tree("".as_ref()),
         }
     }
 
     /// `None` if the commit has no policy. The report calls the commit `label`.
     pub fn load_commit(&self, repo: &Repo, id: ObjectId, label: &str) -> Result<Option<Policy>> {
         let store = Store::Commit(&repo.objects, id);
+        let loader = self.loader(repo.environment());
         let mut policy = repo.with_objects(self.may_fetch, || match &self.name {
-            Some(name) => Policy::load(&store, name).map(Some),
-            None => Policy::find(&store),
+            Some(name) => loader.load(&store, name).map(Some),
+            None => loader.find(&store),
         })?;
 
         if let Some(policy) = &mut policy {
@@ -91,22 +92,22 @@ impl PolicySource {
         self.load_commit(repo, id, label)
     }
 
+    /// Reads a preset, or a file on disk.
+    pub(super) fn load_named(&self, name: &str, environment: &Environment) -> Result<Policy> {
+        let disk = Store::Disk(PathBuf::new());
+        self.loader(environment).load(&disk, name)
+    }
+
+    fn loader<'a>(&self, environment: &'a Environment) -> Loader<'a> {
+        let mut loader = Loader::new(environment);
+        loader.may_fetch = self.may_fetch;
+        loader
+    }
+
     fn load_or_fall_back(&self, repo: &Repo, id: ObjectId, label: &str) -> Result<Policy> {
         match self.load_commit(repo, id, label)? {
             Some(policy) => Ok(policy),
             None => Policy::fallback(),
         }
-    }
-}
-
-/// Reads a preset, or a file on disk.
-pub(super) fn load_named(name: &str) -> Result<Policy> {
-    Policy::load(&Store::Disk(PathBuf::new()), name)
-}
-
-fn load_from_folder(root: PathBuf) -> Result<Policy> {
-    match Policy::find(&Store::Disk(root))? {
-        Some(policy) => Ok(policy),
-        None => Policy::fallback(),
     }
 }

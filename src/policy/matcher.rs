@@ -1,13 +1,16 @@
 //! Which commits a `when` or an `[[exempt]]` is about.
 
-use super::Place;
+use serde::Deserialize;
+
+use super::item::Item;
+use super::mistakes::Mistakes;
 use crate::commit::{Commit, Identity};
 use crate::rules::options::{Globs, List, Pattern, Wildcard};
 use crate::source::{Known, Unavailable};
 use crate::text;
 
 /// All the keys that are given must match, each with any of its values.
-#[derive(Default, serde::Deserialize, schemars::JsonSchema)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Matcher {
     /// Names or emails, in any letter case, with `*` as the only wildcard.
@@ -21,7 +24,7 @@ pub struct Matcher {
     /// Commit ids of at least seven digits.
     commit: List<String>,
     /// Branch names, with `*` as the only wildcard.
-    pub(super) branch: List<Wildcard>,
+    branch: List<Wildcard>,
     /// Labels of the pull request, in any letter case, with `*` as the only wildcard.
     label: List<Wildcard>,
     /// Globs for the files that the commit changes.
@@ -32,13 +35,6 @@ pub struct Matcher {
 pub struct Surroundings<'a> {
     pub branches: &'a [String],
     pub labels: Known<&'a [String]>,
-}
-
-pub struct Exemption {
-    pub matcher: Matcher,
-    pub place: Place,
-    pub(super) rules: Vec<String>,
-    pub(super) keys: toml::Table,
 }
 
 impl Matcher {
@@ -53,30 +49,102 @@ impl Matcher {
         "paths",
     ];
 
-    pub(super) fn mistake(&self) -> Option<&'static str> {
-        let lengths = [
-            self.author.len(),
-            self.committer.len(),
-            self.subject.len(),
-            self.message.len(),
-            self.commit.len(),
-            self.branch.len(),
-            self.label.len(),
-            self.paths.len(),
-        ];
-        if lengths == [0; 8] {
+    /// Reads `keys`, which stood in the table `owner`. That may also hold `siblings`.
+    pub(super) fn read(
+        keys: &[Item],
+        owner: &Item,
+        siblings: &[&str],
+        mistakes: &mut Mistakes,
+    ) -> Option<Self> {
+        let valid = || {
+            let names = Self::KEYS.iter().chain(siblings);
+            names.map(ToString::to_string).collect()
+        };
+        let matcher = mistakes.read_table(keys, |keys| Self::deserialize(keys), valid)?;
+
+        if let Some(mistake) = matcher.mistake() {
+            mistakes.add(owner.value_error(format!("`{}` {mistake}", owner.name())));
+        }
+        Some(matcher)
+    }
+
+    fn mistake(&self) -> Option<&'static str> {
+        let is_empty = self.author.is_empty()
+            && self.committer.is_empty()
+            && self.subject.is_empty()
+            && self.message.is_empty()
+            && self.commit.is_empty()
+            && self.branch.is_empty()
+            && self.label.is_empty()
+            && self.paths.is_empty();
+        if is_empty {
             return Some(
-                "matches every commit: give it `author`, `committer`, `subject`, `message`, `commit`, `branch`, `label` or `paths`",
+                "matches every commit: give it `author`, `committer`, `subject`, `message`, \
+                 `commit`, `branch`, `label` or `paths`",
             );
         }
-        let is_id =
-            |hex: &String| hex.len() >= 7 && hex.bytes().all(|byte| byte.is_ascii_hexdigit());
-        (!self.commit.iter().all(is_id))
-            .then_some("has a `commit` that is no id of at least seven hexadecimal digits")
+
+        for hex in self.commit.iter() {
+            if hex.len() < 7 || !hex.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                return Some("has a `commit` that is no id of at least seven hexadecimal digits");
+            }
+        }
+        None
     }
 
     pub fn asks_for_label(&self) -> bool {
         !self.label.is_empty()
+    }
+
+    pub(super) fn names_branch(&self, branch: &str) -> bool {
+        self.branch.iter().any(|pattern| pattern.matches(branch))
+    }
+
+    /// Whether all keys but `paths` match. One that does not match outweighs one that cannot tell.
+    pub fn matches(&self, commit: &Commit, surroundings: &Surroundings) -> Known<bool> {
+        let answers = [
+            matches_identity(&self.author, commit.author.as_ref()),
+            matches_identity(&self.committer, commit.committer.as_ref()),
+            self.matches_branch(surroundings.branches),
+            self.matches_label(&surroundings.labels),
+        ];
+        if answers.contains(&Ok(false)) || !self.matches_id(commit) {
+            return Ok(false);
+        }
+        if !matches_text(&self.subject, commit.message.subject())
+            || !matches_text(&self.message, commit.message.text())
+        {
+            return Ok(false);
+        }
+
+        for answer in answers {
+            answer?;
+        }
+        Ok(true)
+    }
+
+    fn matches_id(&self, commit: &Commit) -> bool {
+        if self.commit.is_empty() {
+            return true;
+        }
+        let Some(id) = commit.id else {
+            return false;
+        };
+
+        let id = id.to_string();
+        let starts_id = |hex: &String| id.starts_with(&hex.to_ascii_lowercase());
+        self.commit.iter().any(starts_id)
+    }
+
+    fn matches_branch(&self, branches: &[String]) -> Known<bool> {
+        if self.branch.is_empty() {
+            return Ok(true);
+        }
+        if branches.is_empty() {
+            let reason = "its `when` asks for a branch, and the input names none";
+            return Err(Unavailable::new(reason));
+        }
+        Ok(branches.iter().any(|branch| self.names_branch(branch)))
     }
 
     fn matches_label(&self, labels: &Known<&[String]>) -> Known<bool> {
@@ -94,67 +162,19 @@ impl Matcher {
         }
         Ok(false)
     }
-
-    /// Whether all keys but `paths` match.
-    pub fn matches(&self, commit: &Commit, surroundings: &Surroundings) -> Known<bool> {
-        let branches = surroundings.branches;
-        fn any<T>(values: &[T], matches: impl Fn(&T) -> bool) -> bool {
-            values.is_empty() || values.iter().any(matches)
-        }
-        let names = |patterns: &[Wildcard], who: &Option<Identity>| match who {
-            None if !patterns.is_empty() => Err(Unavailable::new(
-                "its `when` asks for an identity, and a message alone has none",
-            )),
-            _ => Ok(any(patterns, |pattern| {
-                who.as_ref().is_some_and(|who| pattern.names(who))
-            })),
-        };
-        let on_branch = match branches {
-            [] if !self.branch.is_empty() => Err(Unavailable::new(
-                "its `when` asks for a branch, and the input names none",
-            )),
-            _ => Ok(any(&self.branch, |pattern| {
-                branches.iter().any(|branch| pattern.matches(branch))
-            })),
-        };
-        let answers = [
-            names(&self.author, &commit.author),
-            names(&self.committer, &commit.committer),
-            on_branch,
-            self.matches_label(&surroundings.labels),
-        ];
-        let may_match = !answers.contains(&Ok(false))
-            && any(&self.subject, |pattern| {
-                pattern.matches(commit.message.subject())
-            })
-            && any(&self.message, |pattern| {
-                pattern.matches(commit.message.text())
-            })
-            && any(&self.commit, |hex| {
-                commit
-                    .id
-                    .is_some_and(|id| id.to_string().starts_with(&hex.to_ascii_lowercase()))
-            });
-        if may_match {
-            answers.into_iter().try_fold(true, |_, answer| answer)
-        } else {
-            Ok(false)
-        }
-    }
 }
 
-impl Exemption {
-    pub fn covers(&self, id: &str) -> bool {
-        self.rules.iter().any(|rule| rule == "*" || rule == id)
+fn matches_identity(patterns: &[Wildcard], identity: Option<&Identity>) -> Known<bool> {
+    if patterns.is_empty() {
+        return Ok(true);
     }
+    let Some(identity) = identity else {
+        let reason = "its `when` asks for an identity, and a message alone has none";
+        return Err(Unavailable::new(reason));
+    };
+    Ok(patterns.iter().any(|pattern| pattern.names(identity)))
+}
 
-    pub fn describe(&self) -> String {
-        let keys = self
-            .keys
-            .iter()
-            .filter(|(key, _)| Matcher::KEYS.contains(&key.as_str()));
-        keys.map(|(key, value)| format!("{key} = {value}"))
-            .collect::<Vec<_>>()
-            .join(", ")
-    }
+fn matches_text(patterns: &[Pattern], text: &str) -> bool {
+    patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(text))
 }

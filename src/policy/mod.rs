@@ -1,21 +1,40 @@
 //! The policy: found, read with all that it extends, and checked into a form that cannot be wrong.
 
 mod build;
-mod documents;
+mod cache;
+mod document;
+mod exemption;
+mod extends;
+mod gather;
+mod ignored;
+mod item;
+mod keys;
+mod layers;
+mod loader;
 mod matcher;
+mod mistakes;
 pub mod presets;
 mod print;
-mod reader;
 mod regex_budget;
+mod rule;
 pub mod schema;
+mod shared;
 mod store;
+mod update;
+mod version;
 
 use std::sync::Arc;
 
-pub use matcher::{Exemption, Matcher, Surroundings};
+pub use exemption::Exemption;
+pub use extends::Pin;
+pub use ignored::ignored_files;
+pub use loader::Loader;
+pub use matcher::{Matcher, Surroundings};
 pub use print::assignment;
 pub use store::Store;
+pub use update::{PinUpdate, update_pins};
 
+use crate::environment::Environment;
 use crate::error::Result;
 use crate::rules::options::{List, Wildcard};
 use crate::rules::{Check, Filter, Kind, Needs, Stage};
@@ -23,6 +42,7 @@ use crate::text::Excerpt;
 
 pub const FILE_NAME: &str = ".git-hygiene.toml";
 
+#[derive(Default)]
 pub struct Policy {
     /// A file's path, or a preset's name.
     pub name: String,
@@ -30,8 +50,12 @@ pub struct Policy {
     pub is_fallback: bool,
     /// The commit that it was read from, in words.
     pub read_from: Option<String>,
-    /// The path and text of each file that it consists of, presets aside.
+    /// The path and text of each file that it consists of, presets and shared policies aside.
     pub files: Vec<(String, String)>,
+    /// The shared policies that it extends, directly or through others.
+    pub pins: Vec<Pin>,
+    /// What is allowed, but will not do what its author expects.
+    pub warnings: Vec<String>,
     pub main_branches: Option<List<Wildcard>>,
     pub since: Option<(List<String>, Place)>,
     pub squash_merges: bool,
@@ -57,7 +81,7 @@ pub struct ConfiguredRule {
     /// `None` leaves it to `squash-merges`.
     pub over: Option<Over>,
     pub filter: Filter,
-    /// Whether a rule on form also judges merges and the subjects that git wrote.
+    /// Whether a rule on form also checks merges and the subjects that git wrote.
     pub git_messages: bool,
     /// The keys as the files gave them.
     keys: toml::Table,
@@ -107,61 +131,49 @@ pub enum Over {
 }
 
 impl Policy {
-    /// Reads a preset, or a file of the store.
-    pub fn load(store: &Store, name: &str) -> Result<Self> {
-        build::policy(name, documents::collect(store, name)?)
-    }
-
-    /// The store's own policy file, if it has one.
-    pub fn find(store: &Store) -> Result<Option<Self>> {
-        store
-            .has(FILE_NAME)?
-            .then(|| Self::load(store, FILE_NAME))
-            .transpose()
-    }
-
+    /// The `default` preset, in place of a file that does not exist.
     pub fn fallback() -> Result<Self> {
-        Ok(Self {
-            is_fallback: true,
-            ..Self::load(&Store::Text(""), "default")?
-        })
+        let mut policy = Self::load_detached("", "default")?;
+        policy.is_fallback = true;
+        Ok(policy)
     }
 
-    /// A policy that is not in a file yet.
+    /// A policy that is not in a file yet. It can extend presets only.
     pub fn parse(text: &str) -> Result<Self> {
-        Self::load(&Store::Text(text), FILE_NAME)
+        Self::load_detached(text, FILE_NAME)
+    }
+
+    fn load_detached(text: &str, name: &str) -> Result<Self> {
+        let environment = Environment::new(".", []);
+        let mut loader = Loader::new(&environment);
+        loader.may_fetch = false;
+        loader.load(&Store::Text(text), name)
     }
 
     /// `defaults` are the remotes' default branches.
     pub fn is_main(&self, branch: &str, defaults: &[String]) -> bool {
-        match &self.main_branches {
-            Some(patterns) => patterns.iter().any(|pattern| pattern.matches(branch)),
-            None => {
-                ["main", "master"].contains(&branch)
-                    || defaults.iter().any(|default| default == branch)
-            }
+        if let Some(patterns) = &self.main_branches {
+            return patterns.iter().any(|pattern| pattern.matches(branch));
         }
+        matches!(branch, "main" | "master") || defaults.iter().any(|name| name == branch)
     }
 
     /// Whether some rule may read a branch against its base.
     pub fn reads_net_change(&self) -> bool {
-        self.squash_merges
-            || self
-                .rules
-                .iter()
-                .any(|rule| rule.over == Some(Over::Branch))
+        let reads_branch = |rule: &ConfiguredRule| rule.over == Some(Over::Branch);
+        self.squash_merges || self.rules.iter().any(reads_branch)
     }
 
     /// Branches for which this is equal get the same verdicts.
     pub fn branch_class(&self, branch: &str) -> Vec<bool> {
-        let matchers = self
-            .rules
-            .iter()
-            .filter_map(|rule| rule.when.as_ref())
-            .chain(self.exemptions.iter().map(|e| &e.matcher));
-        matchers
-            .map(|matcher| matcher.branch.iter().any(|pattern| pattern.matches(branch)))
-            .collect()
+        let mut class = Vec::new();
+        for when in self.rules.iter().filter_map(|rule| rule.when.as_ref()) {
+            class.push(when.names_branch(branch));
+        }
+        for exemption in &self.exemptions {
+            class.push(exemption.matcher.names_branch(branch));
+        }
+        class
     }
 }
 

@@ -1,5 +1,9 @@
 //! The policies that are built in.
 
+use crate::error::{Error, Result};
+use crate::text;
+
+/// Each one's name and text.
 pub const ALL: [(&str, &str); 6] = [
     ("default", include_str!("../../policies/default.toml")),
     (
@@ -15,20 +19,20 @@ pub const ALL: [(&str, &str); 6] = [
     ("linux", include_str!("../../policies/linux.toml")),
 ];
 
+/// Whether a value of `extends` or `--policy` means a preset, and not a file.
 pub fn is_name(value: &str) -> bool {
     !value.contains(['/', '\\']) && !value.contains(".toml")
 }
 
-pub fn text(name: &str) -> crate::error::Result<&'static str> {
-    ALL.iter()
-        .find(|(known, _)| *known == name)
-        .map(|(_, text)| *text)
-        .ok_or_else(|| {
-            let hint = format!(
-                "{}; a file's name needs a `/` or `.toml`",
-                crate::text::suggest(name, &ALL.map(|(name, _)| name))
-            );
-            crate::error::Error::new(format!("unknown preset `{name}`"))
-                .hint(hint.replace("?;", "?"))
-        })
+pub fn text(name: &str) -> Result<&'static str> {
+    if let Some((_, text)) = ALL.iter().find(|(known, _)| *known == name) {
+        return Ok(text);
+    }
+
+    let mut hint = text::suggest(name, &ALL.map(|(name, _)| name));
+    if !hint.ends_with('?') {
+        hint.push(';');
+    }
+    hint += " a file's name needs a `/` or `.toml`";
+    Err(Error::new(format!("unknown preset `{name}`")).hint(hint))
 }

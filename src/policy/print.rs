@@ -2,9 +2,13 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{ConfiguredRule, Policy};
+use super::{ConfiguredRule, Place, Policy};
 use crate::rules::{Stage, manual};
 use crate::text;
+
+const LONGEST_LINE: usize = 100;
+
+type Table = Map<String, Value>;
 
 impl ConfiguredRule {
     /// What the files say beyond the keys that every rule has, each as `key = value`.
@@ -12,158 +16,141 @@ impl ConfiguredRule {
         let mut options = Vec::new();
         for (name, value) in &self.keys {
             if !["kind", "level", "help", "waivable"].contains(&name.as_str()) {
-                options.push(format!("{} = {}", key(name), inline(&json!(value))));
+                options.push(pair(name, &json!(value)));
             }
         }
         options
     }
 
     /// Every key, with the defaults filled in.
-    fn effective(&self) -> Map<String, Value> {
-        let level: Map<_, _> = Stage::ALL
-            .iter()
-            .filter_map(|&stage| Some((stage.to_string(), json!(self.level(stage)?))))
-            .collect();
-        let mut keys = Map::new();
+    fn effective(&self) -> Table {
+        let mut keys = Table::new();
         keys.insert("kind".into(), self.kind.name.into());
-        keys.insert(
-            "level".into(),
-            if level.is_empty() {
-                "off".into()
-            } else {
-                level.into()
-            },
-        );
-        let defaults = self
-            .kind
-            .options()
-            .into_iter()
-            .map(|(name, option)| (name, option["default"].clone()));
-        let given = self
-            .keys
-            .iter()
-            .map(|(name, value)| (name.clone(), json!(value)));
-        for (name, value) in given.chain(defaults.filter(|(_, value)| !manual::is_unset(value))) {
+        keys.insert("level".into(), self.effective_level());
+
+        for (name, value) in table(&self.keys) {
             keys.entry(name).or_insert(value);
         }
+        for (name, option) in self.kind.options() {
+            let default = &option["default"];
+            if !manual::is_unset(default) {
+                keys.entry(name).or_insert(default.clone());
+            }
+        }
         keys
+    }
+
+    fn effective_level(&self) -> Value {
+        let mut levels = Table::new();
+        for stage in Stage::ALL {
+            if let Some(level) = self.level(stage) {
+                levels.insert(stage.to_string(), json!(level));
+            }
+        }
+
+        if levels.is_empty() {
+            return "off".into();
+        }
+        levels.into()
     }
 }
 
 impl Policy {
-    fn settings(&self) -> Map<String, Value> {
+    fn settings(&self) -> Table {
         let since = self.since.as_ref().map(|(since, _)| since);
-        let settings = [
-            ("main-branches", json!(self.main_branches)),
-            ("since", json!(since)),
-            ("squash-merges", json!(self.squash_merges)),
-            ("squash-message", json!(self.squash_message)),
-            ("check-title", json!(self.check_title)),
-        ];
+
+        let mut settings = Table::new();
+        settings.insert("main-branches".into(), json!(self.main_branches));
+        settings.insert("since".into(), json!(since));
+        settings.insert("squash-merges".into(), json!(self.squash_merges));
+        settings.insert("squash-message".into(), json!(self.squash_message));
+        settings.insert("check-title".into(), json!(self.check_title));
+        settings.retain(|_, value| !value.is_null());
         settings
-            .into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(name, value)| (name.to_owned(), value))
-            .collect()
     }
 
     pub fn to_json(&self) -> Value {
+        let mut rules = Table::new();
+        for rule in &self.rules {
+            rules.insert(rule.metadata.id.clone(), rule.effective().into());
+        }
+        let exemptions = self.exemptions.iter().map(|one| json!(one.keys));
+
         let mut all = self.settings();
-        all.insert(
-            "rules".into(),
-            self.rules
-                .iter()
-                .map(|rule| (rule.metadata.id.clone(), Value::from(rule.effective())))
-                .collect(),
-        );
-        all.insert(
-            "exempt".into(),
-            self.exemptions
-                .iter()
-                .map(|exemption| json!(exemption.keys))
-                .collect(),
-        );
+        all.insert("rules".into(), rules.into());
+        all.insert("exempt".into(), exemptions.collect());
         all.into()
     }
 
     pub fn to_toml(&self) -> String {
-        let lines = |keys: &Map<String, Value>| {
-            keys.iter()
-                .map(|(key, value)| assignment(key, value))
-                .collect::<String>()
-        };
-        let mut toml = lines(&self.settings());
+        let mut toml = assignments(&self.settings());
         for rule in &self.rules {
-            toml += &format!(
-                "\n# {}\n[rules.{}]\n{}",
-                text::printable(&rule.metadata.place.to_string()),
-                key(&rule.metadata.id),
-                lines(&rule.effective())
-            );
+            let header = format!("[rules.{}]", key(&rule.metadata.id));
+            toml += &section(&rule.metadata.place, &header, &rule.effective());
         }
         for exemption in &self.exemptions {
-            let keys = exemption
-                .keys
-                .iter()
-                .map(|(name, value)| (name.clone(), json!(value)))
-                .collect();
-            toml += &format!(
-                "\n# {}\n[[exempt]]\n{}",
-                text::printable(&exemption.place.to_string()),
-                lines(&keys)
-            );
+            toml += &section(&exemption.place, "[[exempt]]", &table(&exemption.keys));
         }
         toml
     }
 }
 
-fn key(name: &str) -> String {
-    let is_bare = !name.is_empty()
-        && name
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    if is_bare {
-        name.to_owned()
-    } else {
-        text::toml_string(name)
+fn table(keys: &toml::Table) -> Table {
+    let mut table = Table::new();
+    for (name, value) in keys {
+        table.insert(name.clone(), json!(value));
     }
+    table
+}
+
+/// A table, below a comment that says where it comes from.
+fn section(place: &Place, header: &str, keys: &Table) -> String {
+    let place = place.to_string();
+    let comment = text::printable(&place);
+    format!("\n# {comment}\n{header}\n{}", assignments(keys))
+}
+
+fn assignments(keys: &Table) -> String {
+    let lines = keys.iter().map(|(name, value)| assignment(name, value));
+    lines.collect()
 }
 
 /// `key = value` and a newline. A long list gets a line for each item.
 pub fn assignment(name: &str, value: &Value) -> String {
-    match (
-        value.as_array(),
-        format!("{} = {}\n", key(name), inline(value)),
-    ) {
-        (Some(items), line) if line.len() > 100 => {
-            format!(
-                "{} = [\n{}]\n",
-                key(name),
-                items
-                    .iter()
-                    .map(|item| format!("  {},\n", inline(item)))
-                    .collect::<String>()
-            )
-        }
-        (_, line) => line,
+    let line = pair(name, value) + "\n";
+    let Some(items) = value.as_array().filter(|_| line.len() > LONGEST_LINE) else {
+        return line;
+    };
+
+    let mut lines = format!("{} = [\n", key(name));
+    for item in items {
+        lines += &format!("  {},\n", inline(item));
     }
+    lines + "]\n"
+}
+
+fn pair(name: &str, value: &Value) -> String {
+    format!("{} = {}", key(name), inline(value))
+}
+
+fn key(name: &str) -> String {
+    let is_bare = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    if name.is_empty() || !name.chars().all(is_bare) {
+        return text::toml_string(name);
+    }
+    name.to_owned()
 }
 
 fn inline(value: &Value) -> String {
     match value {
         Value::String(string) => text::toml_string(string),
-        Value::Array(items) => format!(
-            "[{}]",
-            items.iter().map(inline).collect::<Vec<_>>().join(", ")
-        ),
+        Value::Array(items) => {
+            let items: Vec<_> = items.iter().map(inline).collect();
+            format!("[{}]", items.join(", "))
+        }
         Value::Object(keys) => {
-            format!(
-                "{{ {} }}",
-                keys.iter()
-                    .map(|(name, value)| format!("{} = {}", key(name), inline(value)))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
+            let pairs: Vec<_> = keys.iter().map(|(name, value)| pair(name, value)).collect();
+            format!("{{ {} }}", pairs.join(", "))
         }
         other => other.to_string(),
     }

@@ -6,14 +6,13 @@
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::reader::Item;
+use super::item::Item;
 use crate::error::Result;
 use crate::rules::options::Pattern;
-use crate::text::Excerpt;
 use crate::{files, limits};
 
 /// Fails at the string with which the limit is passed.
-pub fn check(items: &[Item]) -> Result<()> {
+pub fn check<'i, 'd: 'i>(items: impl Iterator<Item = &'i Item<'d>>) -> Result<()> {
     let mut spent = 0;
     for item in items {
         let Some(value) = charge(&item.value, &mut spent) else {
@@ -21,10 +20,9 @@ pub fn check(items: &[Item]) -> Result<()> {
         };
 
         let what = "the compiled form of all regexes";
-        let excerpt = Excerpt::of(&item.document.text, value.span());
-        return Err(files::too_large(what, limits::ALL_REGEX_BYTES)
-            .at(&item.document.name, excerpt)
-            .hint("in a counted repetition, `[A-Za-z0-9_]` takes a thousandth of `\\w`"));
+        let error = files::too_large(what, limits::ALL_REGEX_BYTES)
+            .hint("in a counted repetition, `[A-Za-z0-9_]` takes far less than `\\w`");
+        return Err(item.document.blame(value.span(), error));
     }
     Ok(())
 }

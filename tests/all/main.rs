@@ -5,6 +5,7 @@ mod adoption;
 mod check;
 mod ci;
 mod docs;
+mod fleet;
 mod hooks;
 mod input;
 mod install;

@@ -17,7 +17,9 @@ mod process;
 mod reader;
 mod refs;
 mod revision;
+mod scratch;
 mod tree;
+mod url;
 mod walk;
 
 use std::path::{Path, PathBuf};
@@ -32,6 +34,8 @@ pub use objects::Objects;
 pub use reader::{Reader, View};
 pub use refs::{Ref, is_ref_name};
 pub use revision::{is_abbreviated_id, split_ancestry};
+pub use scratch::{ScratchRepo, remote_tip};
+pub use url::{Url, hide_credentials};
 pub use walk::{Range, Selected, Selection};
 
 use crate::environment::Environment;
@@ -100,6 +104,23 @@ impl Repo {
             .config_snapshot()
             .string(key)
             .map(|value| value.to_str_lossy().into_owned())
+    }
+
+    /// The paths in the index that match a glob, from the root of the work tree.
+    pub fn tracked_files(&self, glob: &str) -> Result<Vec<String>> {
+        let pathspec = format!(":(top,glob){glob}");
+        // An fsmonitor is a program, which another user's repository must not name.
+        let args = [
+            "-c",
+            "core.fsmonitor=",
+            "ls-files",
+            "-z",
+            "--full-name",
+            "--",
+            &pathspec,
+        ];
+        let listed = self.database.git.read(&args)?;
+        Ok(listed.split_terminator('\0').map(str::to_owned).collect())
     }
 
     /// Another user's repository has no say in what runs here.
