@@ -27,8 +27,8 @@ impl Engine<'_> {
         let history = History::of(inputs);
         let mut plan = Plan::new(self, &job);
         for planned in &mut plan.rules {
-            if let Some((names, _)) = &planned.rule.since {
-                let hidden = history.ancestors_of(names);
+            if let Some(since) = &planned.rule.since {
+                let hidden = history.ancestors_of(&since.revisions);
                 let ids = history.commits.keys().copied();
                 planned.newer_than_since = Some(ids.filter(|id| !hidden.contains(id)).collect());
             }
@@ -40,7 +40,7 @@ impl Engine<'_> {
             pass.setting.is_pending = true;
         }
 
-        let since = self.policy.since.as_ref().map(|(names, _)| &names[..]);
+        let since = self.policy.since.as_ref().map(|since| &since.revisions[..]);
         let hidden = history.ancestors_of(since.unwrap_or_default());
         let first_parents = history.first_parents();
         let mut seen = FxHashSet::default();

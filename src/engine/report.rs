@@ -121,7 +121,7 @@ impl Report {
             policy: policy.name.clone(),
             is_fallback: policy.is_fallback,
             read_from: policy.read_from.clone(),
-            policy_file: policy.files.last().map(|(name, _)| name.clone()),
+            policy_file: policy.files.last().map(|file| file.name.clone()),
             notes: policy.warnings.clone(),
             ..Self::default()
         }

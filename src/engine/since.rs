@@ -19,7 +19,7 @@ impl Engine<'_> {
     /// The commits that the policy's `since` names.
     pub(super) fn since(&self, repo: &Repo) -> Result<Vec<ObjectId>> {
         match &self.policy.since {
-            Some((names, place)) => resolve(repo, names, place),
+            Some(since) => resolve(repo, &since.revisions, &since.place),
             None => Ok(Vec::new()),
         }
     }
@@ -44,10 +44,10 @@ fn resolve(repo: &Repo, names: &[String], place: &Place) -> Result<Vec<ObjectId>
 /// Notes which commits of the range each rule's own `since` leaves to it.
 pub fn narrow_rules(repo: &Repo, range: &Range, plan: &mut Plan) -> Result<()> {
     for planned in &mut plan.rules {
-        let (Some((names, place)), Ok(_)) = (&planned.rule.since, planned.level) else {
+        let (Some(since), Ok(_)) = (&planned.rule.since, planned.level) else {
             continue;
         };
-        let newer = narrow(repo, range, &resolve(repo, names, place)?)?;
+        let newer = narrow(repo, range, &resolve(repo, &since.revisions, &since.place)?)?;
         let commits = repo.graph().select(&newer)?.commits;
         planned.newer_than_since = Some(commits.iter().map(|commit| commit.id).collect());
     }
@@ -79,7 +79,7 @@ pub fn explain_hidden(
     checked: &Selection,
     report: &mut Report,
 ) -> Result<()> {
-    let Some((_, place)) = &plan.engine.policy.since else {
+    let Some(since) = &plan.engine.policy.since else {
         return Ok(());
     };
     let job = plan.job;
@@ -96,7 +96,7 @@ pub fn explain_hidden(
         for planned in &plan.rules {
             let outcome = Outcome::Skipped(SkipCause::Since);
             let mut explanation = Explanation::new(planned.rule, &subject, job.stage, outcome);
-            explanation.place = place.clone();
+            explanation.place = since.place.clone();
             report.explanations.push(explanation);
         }
     }

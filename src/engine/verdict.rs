@@ -280,9 +280,8 @@ impl RuleResult {
             explanation.place = exemption.place.clone();
         }
 
-        if let (Some((_, place)), Outcome::Skipped(SkipCause::Since)) = (&rule.since, self.outcome)
-        {
-            explanation.place = place.clone();
+        if let (Some(since), Outcome::Skipped(SkipCause::Since)) = (&rule.since, self.outcome) {
+            explanation.place = since.place.clone();
         }
 
         let details = &mut explanation.details;

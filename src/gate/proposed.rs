@@ -11,7 +11,7 @@ use crate::commit::ObjectId;
 use crate::engine::scan::Scan;
 use crate::engine::{Finding, Job, Note, Report, RuleStages, Standing, Subject, SubjectKind};
 use crate::error::{Error, Problem, Result};
-use crate::policy::{FILE_NAME, Level, Place, Policy, RuleMetadata};
+use crate::policy::{AllowList, FILE_NAME, Level, Place, Policy, PolicyFile, RuleMetadata};
 use crate::rules::Violation;
 use crate::text::Excerpt;
 
@@ -30,7 +30,7 @@ pub enum Proposed {
 /// Equal for two commits that have the same policy.
 #[derive(PartialEq)]
 enum Fingerprint {
-    Files(Vec<(String, String)>),
+    Files(Vec<PolicyFile>),
     Mistakes(String),
 }
 
@@ -121,7 +121,7 @@ impl Gate<'_> {
                 let Proposed::Policy(fixed) = self.pinned_proposal(tip)? else {
                     return Ok(false);
                 };
-                policy_files.extend(fixed.files.into_iter().map(|(name, _)| name));
+                policy_files.extend(fixed.files.into_iter().map(|file| file.name));
             }
             if self.changes_other_files(job, &policy_files)? {
                 return Ok(false);
@@ -189,10 +189,10 @@ impl Gate<'_> {
             waivable: false,
             place: Place {
                 file: self.policy_file().to_owned(),
-                is_preset: false,
+                is_external: false,
                 excerpt: Excerpt::in_line(1, "a change must leave a policy that loads", 0..0),
             },
-            allow_key: ("", false),
+            allow_list: AllowList::default(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::commit::ObjectId;
 use crate::error::{Error, ErrorKind, Result};
-use crate::policy::Policy;
+use crate::policy::{Policy, Since};
 use crate::select::Remote;
 use crate::source::git::{self, Depth};
 
@@ -20,8 +20,8 @@ pub fn pin(policy: &mut Policy, remote: &Remote, trusts: Option<ObjectId>) -> Re
         .iter_mut()
         .filter_map(|rule| rule.since.as_mut());
 
-    for (names, place) in policy.since.iter_mut().chain(of_rules) {
-        for name in &mut names.0 {
+    for Since { revisions, place } in policy.since.iter_mut().chain(of_rules) {
+        for name in revisions {
             let commit = finder.find(name);
             let commit = commit.map_err(|error| error.at(&place.file, place.excerpt.clone()))?;
             *name = commit.to_string();

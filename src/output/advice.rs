@@ -140,9 +140,9 @@ fn sentence_for(note: Note) -> &'static str {
 /// Says where an entry for the allow-list goes, with as much of the policy around it as is missing.
 fn allow(report: &Report, rule: &RuleMetadata, entry: &str) -> Alternative {
     let id = &rule.id;
-    let (key, has_key) = rule.allow_key;
+    let key = rule.allow_list.key();
     let (action, toml) = match &report.policy_file {
-        Some(file) if has_key => (
+        Some(file) if rule.allow_list.exists => (
             format!("add this to `{key}` of `[rules.{id}]` in {file}"),
             format!("{entry},"),
         ),

@@ -97,7 +97,7 @@ pub fn anchor(report: &Report, finding: &Finding) -> Anchor {
     }
 
     let place = &finding.rule.place;
-    let (file, line) = if place.is_preset {
+    let (file, line) = if place.is_external {
         (report.policy_file.as_deref().unwrap_or(FILE_NAME), 1)
     } else {
         (place.file.as_str(), place.excerpt.line)

@@ -7,7 +7,7 @@ use super::item::Item;
 use super::layers::{self, Layers};
 use super::mistakes::Mistakes;
 use super::rule::RuleTable;
-use super::{Exemption, Policy, regex_budget};
+use super::{Exemption, Policy, PolicyFile, Since, regex_budget};
 use crate::error::Result;
 use crate::rules::Kind;
 
@@ -87,7 +87,10 @@ pub fn policy(
     build.mistakes.into_result()?;
     policy.warnings = build.warnings;
     for file in documents.iter().filter(|file| file.is_own) {
-        policy.files.push((file.name.clone(), file.text.clone()));
+        policy.files.push(PolicyFile {
+            name: file.name.clone(),
+            text: file.text.clone(),
+        });
     }
     Ok(policy)
 }
@@ -141,7 +144,7 @@ fn read_settings(mut settings: Layers, policy: &mut Policy, mistakes: &mut Mista
     for item in &settings.keys {
         match item.name() {
             "main-branches" => policy.main_branches = mistakes.read(item),
-            "since" => policy.since = mistakes.read(item).map(|since| (since, item.place())),
+            "since" => policy.since = Since::read(item, mistakes),
             "squash-merges" => policy.squash_merges = mistakes.read(item).unwrap_or_default(),
             "squash-message" => policy.squash_message = mistakes.read(item),
             "check-title" => policy.check_title = mistakes.read(item).unwrap_or_default(),

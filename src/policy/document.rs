@@ -50,7 +50,7 @@ impl Document {
         excerpt.span = 0..excerpt.text.len();
         Place {
             file: self.name.clone(),
-            is_preset: !self.is_own,
+            is_external: !self.is_own,
             excerpt,
         }
     }

@@ -43,7 +43,7 @@ fn warnings(paths: &[String], policy: &Policy) -> Vec<String> {
         let is_extended = policy
             .files
             .iter()
-            .any(|(name, _)| name.trim_start_matches("./") == path);
+            .any(|file| file.name.trim_start_matches("./") == path);
         if !is_extended {
             warnings.push(format!(
                 "{path} is ignored: only the policy at the repository's root counts, \

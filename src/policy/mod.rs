@@ -39,6 +39,8 @@ use crate::error::Result;
 use crate::rules::options::{List, Wildcard};
 use crate::rules::{Check, Filter, Kind, Needs, Stage};
 use crate::text::Excerpt;
+use item::Item;
+use mistakes::Mistakes;
 
 pub const FILE_NAME: &str = ".git-hygiene.toml";
 
@@ -50,14 +52,14 @@ pub struct Policy {
     pub is_fallback: bool,
     /// The commit that it was read from, in words.
     pub read_from: Option<String>,
-    /// The path and text of each file that it consists of, presets and shared policies aside.
-    pub files: Vec<(String, String)>,
+    /// The files that it consists of, presets and shared policies aside. The last extends the others.
+    pub files: Vec<PolicyFile>,
     /// The shared policies that it extends, directly or through others.
     pub pins: Vec<Pin>,
     /// What is allowed, but will not do what its author expects.
     pub warnings: Vec<String>,
     pub main_branches: Option<List<Wildcard>>,
-    pub since: Option<(List<String>, Place)>,
+    pub since: Option<Since>,
     pub squash_merges: bool,
     /// What a squash lands below the title, if the policy says.
     pub squash_message: Option<SquashMessage>,
@@ -65,6 +67,18 @@ pub struct Policy {
     pub check_title: bool,
     pub rules: Vec<ConfiguredRule>,
     pub exemptions: Vec<Exemption>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PolicyFile {
+    pub name: String,
+    pub text: String,
+}
+
+/// Commits that are never reported, with their ancestors.
+pub struct Since {
+    pub revisions: Vec<String>,
+    pub place: Place,
 }
 
 /// A kind with its options, under an id.
@@ -76,8 +90,8 @@ pub struct ConfiguredRule {
     /// By stage.
     pub levels: [Option<Level>; 4],
     pub when: Option<Matcher>,
-    /// The commits that this rule alone never reports, with their ancestors.
-    pub since: Option<(List<String>, Place)>,
+    /// For this rule alone.
+    pub since: Option<Since>,
     /// `None` leaves it to `squash-merges`.
     pub over: Option<Over>,
     pub filter: Filter,
@@ -95,15 +109,34 @@ pub struct RuleMetadata {
     pub help: Option<String>,
     pub waivable: bool,
     pub place: Place,
-    /// The key under which a policy's own file can add to the rule's allow-list, and whether it has that key already.
-    pub allow_key: (&'static str, bool),
+    pub allow_list: AllowList,
+}
+
+/// Where the policy's own file can add an entry to a rule's allow-list.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct AllowList {
+    /// Whether another file gives entries, which a new `allow` would replace.
+    pub is_inherited: bool,
+    /// Whether the file has the key already.
+    pub exists: bool,
+}
+
+impl AllowList {
+    pub fn key(self) -> &'static str {
+        if self.is_inherited {
+            "extend-allow"
+        } else {
+            "allow"
+        }
+    }
 }
 
 /// A line of a policy file.
 #[derive(Debug, Clone)]
 pub struct Place {
     pub file: String,
-    pub is_preset: bool,
+    /// Whether the file is a preset or a shared policy's, and so not in the repository.
+    pub is_external: bool,
     pub excerpt: Excerpt,
 }
 
@@ -174,6 +207,14 @@ impl Policy {
             class.push(exemption.matcher.names_branch(branch));
         }
         class
+    }
+}
+
+impl Since {
+    fn read(item: &Item, mistakes: &mut Mistakes) -> Option<Self> {
+        let List(revisions) = mistakes.read(item)?;
+        let place = item.place();
+        Some(Self { revisions, place })
     }
 }
 

@@ -57,7 +57,7 @@ impl ConfiguredRule {
 
 impl Policy {
     fn settings(&self) -> Table {
-        let since = self.since.as_ref().map(|(since, _)| since);
+        let since = self.since.as_ref().map(|since| &since.revisions);
 
         let mut settings = Table::new();
         settings.insert("main-branches".into(), json!(self.main_branches));

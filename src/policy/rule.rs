@@ -6,7 +6,7 @@ use super::build::Build;
 use super::item::{self, Item};
 use super::layers::{self, Layers};
 use super::mistakes::Mistakes;
-use super::{ConfiguredRule, Level, Matcher, RuleMetadata, keys};
+use super::{AllowList, ConfiguredRule, Level, Matcher, RuleMetadata, Since, keys};
 use crate::rules::{Check, Filter, Kind, Scope, Stage};
 use crate::text;
 
@@ -57,7 +57,7 @@ impl<'d> RuleTable<'d> {
     pub fn read(mut self, build: &mut Build) -> Option<ConfiguredRule> {
         self.check_id(&mut build.mistakes);
         let kind = self.kind(build)?;
-        let allow_key = self.allow_key(build.root);
+        let allow_list = self.allow_list(build.root);
         self.apply_extensions(kind, build);
 
         // Each key that kinds share is taken out, and the rest are the kind's own options.
@@ -66,15 +66,14 @@ impl<'d> RuleTable<'d> {
         item::take(keys, "kind");
         let levels = take_levels(keys, kind, mistakes);
         let when = take_when(keys, mistakes);
-        let since = item::take(keys, "since");
-        let since = since.and_then(|item| Some((mistakes.read(&item)?, item.place())));
+        let since = item::take(keys, "since").and_then(|item| Since::read(&item, mistakes));
         let metadata = RuleMetadata {
             id: self.header.name().to_owned(),
             kind: kind.name,
             help: mistakes.take(keys, "help"),
             waivable: mistakes.take(keys, "waivable").unwrap_or(false),
             place: self.header.place(),
-            allow_key,
+            allow_list,
         };
 
         let mut over = None;
@@ -167,18 +166,21 @@ impl<'d> RuleTable<'d> {
         None
     }
 
-    fn allow_key(&self, root: &str) -> (&'static str, bool) {
+    fn allow_list(&self, root: &str) -> AllowList {
         let is_own = |item: &Item| item.document.name == root;
         let allow = self.layers.get("allow");
         if allow.is_some_and(is_own) {
-            return ("allow", true);
+            return AllowList {
+                is_inherited: false,
+                exists: true,
+            };
         }
 
         let mut extensions = self.layers.extensions.iter();
-        match extensions.rfind(|item| item.name() == "extend-allow") {
-            Some(last) => ("extend-allow", is_own(last)),
-            None if allow.is_some() => ("extend-allow", false),
-            None => ("allow", false),
+        let extension = extensions.rfind(|item| item.name() == "extend-allow");
+        AllowList {
+            is_inherited: allow.is_some() || extension.is_some(),
+            exists: extension.is_some_and(is_own),
         }
     }
 
