@@ -44,6 +44,9 @@ pub fn run_displaced(call: &Call, environment: &Environment) -> Result<bool> {
         return Ok(true);
     }
 
+    // Git LFS, too, goes on where it cannot add them.
+    let _ = lfs::add_other_hooks(slot.folder(), environment);
+
     let mut upload = environment.command("git");
     upload.args(["lfs", "pre-push"]);
     run(upload, call)

@@ -1,6 +1,8 @@
 //! Git LFS adds its `pre-push` hook only where there is none, and says nothing otherwise.
 //! A push would then succeed with no content uploaded, so our hook uploads in its place.
 
+use std::fs;
+use std::io;
 use std::path::Path;
 
 use super::Log;
@@ -30,6 +32,25 @@ fn has_objects(repo: &Repo) -> bool {
 pub fn is_run_by(path: &Path) -> bool {
     let uploads = slot::mentions(path, "lfs pre-push") || Owner::of(path) == Owner::Lefthook;
     uploads && slot::is_executable(path)
+}
+
+/// Adds the hooks for lockable files, which Git LFS never gets to, since it stops at ours.
+pub fn add_other_hooks(folder: &Path, environment: &Environment) -> io::Result<()> {
+    let mut missing = vec!["post-checkout", "post-commit", "post-merge"];
+    missing.retain(|name| !slot::exists(&folder.join(name)));
+    if missing.is_empty() {
+        return Ok(());
+    }
+
+    let scratch = tempfile::tempdir()?;
+    let setting = format!("core.hooksPath={}", scratch.path().display());
+    let mut git = environment.command("git");
+    git.args(["-c", &setting, "lfs", "update"]).output()?;
+
+    for name in missing {
+        fs::copy(scratch.path().join(name), folder.join(name))?;
+    }
+    Ok(())
 }
 
 /// Lets Git LFS add the hook that it could not add while ours was there.

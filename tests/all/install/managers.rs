@@ -187,6 +187,7 @@ fn git_lfs_uploads_in_any_order() {
 
         let uploaded = sandbox.run("find ~/origin.git/lfs/objects -type f -exec cat {} +");
         assert_eq!(uploaded.stdout, "weights\n", "{order:?}");
+        sandbox.ok("grep -q lfs \"$(git rev-parse --git-path hooks)/post-merge\"");
         if !order.contains(&UNINSTALL) {
             assert_refuses_bad_push(&sandbox);
         }
