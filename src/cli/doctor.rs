@@ -5,7 +5,7 @@ use super::{Outcome, Session};
 use crate::error::Result;
 use crate::hooks::{self, Diagnosis, Fault};
 use crate::source::git::Repo;
-use crate::text;
+use crate::{policy, text};
 
 pub fn run(session: &Session) -> Result<Outcome> {
     let repo = Repo::open(&session.environment)?;
@@ -26,6 +26,13 @@ pub fn run(session: &Session) -> Result<Outcome> {
             (Some(_), _) => "needs attention",
         };
         sections.push(format!("{}: {verdict}\n{rows}", diagnosis.hook.name()));
+    }
+
+    // A policy that does not load is reported above, for each hook that uses it.
+    if let Ok(policy) = Source::default().load(&repo) {
+        for warning in policy::ignored_files(&repo, &policy)? {
+            sections.push(format!("warning: {}\n", text::printable(&warning)));
+        }
     }
 
     session.terminal.print(&sections.join("\n"))?;
@@ -86,7 +93,11 @@ fn policy_row(label: &str, name: Option<String>, repo: &Repo, faults: &mut Vec<F
         description += &format!(" in {commit}");
     }
     let rules = text::count(policy.rules.len(), "rule");
-    row(label, &format!("{description} ({rules})"))
+    let mut rows = row(label, &format!("{description} ({rules})"));
+    for pin in &policy.pins {
+        rows += &row("extends", &pin.to_string());
+    }
+    rows
 }
 
 fn row(label: &str, value: &str) -> String {

@@ -225,6 +225,13 @@ impl<'a> Examination<'a> {
             return self.fault(message, remedy);
         }
 
+        // Such as `/dev/null`, or `.git/hooks` in a linked work tree.
+        if self.location.folder.ancestors().any(is_other_than_folder) {
+            let message = format!("`core.hooksPath` is {folder}, which cannot be a folder");
+            let command = self.location.command_for_own_folder();
+            return self.fault(message, format!("run `{command}`"));
+        }
+
         let message = if Owner::of(&self.slot.lefthook_backup()) == Owner::Us {
             format!("lefthook replaced {main}, and its configuration does not call git-hygiene")
         } else if self.location.is_forge() && !dormant.our_copies().is_empty() {
@@ -340,4 +347,8 @@ impl<'a> Examination<'a> {
             remedy: remedy.into(),
         });
     }
+}
+
+fn is_other_than_folder(path: &Path) -> bool {
+    path.exists() && !path.is_dir()
 }

@@ -26,6 +26,24 @@ fn it_names_the_binary_and_the_policy() {
 }
 
 #[test]
+fn it_names_a_shared_policy_and_one_that_is_ignored() {
+    let sandbox = published();
+    let pin = sandbox.ok("git rev-parse HEAD");
+    let shared = sandbox.home().join("origin.git");
+    let policy = format!(
+        "extends = [{{ git = 'file://{}', rev = '{pin}' }}]",
+        shared.display()
+    );
+    sandbox.write(".git-hygiene.toml", policy);
+
+    sandbox
+        .run("commit Share lib/.git-hygiene.toml; git-hygiene install; git-hygiene doctor")
+        .exits(0)
+        .says("extends    ")
+        .says("lib/.git-hygiene.toml");
+}
+
+#[test]
 fn its_advice_cures_each_fault() {
     let sandbox = published();
     assert_cured(&sandbox, "does not exist");
@@ -39,6 +57,7 @@ fn its_advice_cures_each_fault() {
         ("git config --global core.hooksPath ~/all", "core.hooksPath"),
         ("git config core.hooksPath ~/other", "core.hooksPath"),
         ("git config core.hooksPath .git/hooks", "linked work tree"),
+        ("git config core.hooksPath /dev/null", "cannot be a folder"),
     ];
     for (damage, problem) in faults {
         sandbox.ok(damage);
