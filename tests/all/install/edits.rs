@@ -75,4 +75,8 @@ fn options_stay_until_they_are_replaced() {
     sandbox
         .run("git-hygiene install --policy default")
         .says("with --policy default --enforce");
+    sandbox
+        .run("commit 'Add nothing'; git push")
+        .exits(1)
+        .says("[no-empty]");
 }

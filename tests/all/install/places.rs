@@ -61,6 +61,21 @@ fn a_hook_without_its_binary_fails() {
         .says("git-hygiene is not on PATH");
 }
 
+#[test]
+fn update_refuses_one_reference_and_accepts_the_others() {
+    let sandbox = published();
+    sandbox.ok("git-hygiene -C ~/origin.git install update; git-hygiene -C ~/origin.git doctor");
+
+    sandbox
+        .run("commit Good; git switch -qc topic; commit Bad; git push origin main topic")
+        .exits(1)
+        .says("[bad]");
+    assert_eq!(
+        sandbox.ok("git -C ~/origin.git branch --format=%\\(subject\\)"),
+        "Good"
+    );
+}
+
 /// Runs each file in `FOLDER/pre-receive.d`, as both forges do.
 fn dispatcher(folder: &str) -> String {
     format!(
