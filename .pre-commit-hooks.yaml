@@ -1,7 +1,7 @@
 - id: git-hygiene-commit-msg
   name: git-hygiene (message and staged files)
-  entry: git-hygiene hook commit-msg
-  language: rust
+  entry: packaging/pre-commit.sh hook commit-msg
+  language: script
   stages: [commit-msg]
   always_run: true
   # Warnings exit 0, and would not be shown otherwise.
@@ -10,8 +10,8 @@
 
 - id: git-hygiene-pre-push
   name: git-hygiene (pushed commits)
-  entry: git-hygiene hook pre-push
-  language: rust
+  entry: packaging/pre-commit.sh hook pre-push
+  language: script
   stages: [pre-push]
   always_run: true
   pass_filenames: false
