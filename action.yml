@@ -8,19 +8,43 @@ inputs:
   policy:
     description: A policy file or a preset, in place of .git-hygiene.toml
     required: false
+  enforce:
+    description: A policy file or a preset to apply besides, which the repository's own cannot relax
+    required: false
   args:
     description: More arguments for `git-hygiene ci`, separated by spaces, such as `--strict --report sarif=hygiene.sarif`
     required: false
   binary:
-    description: The path of a ready git-hygiene, so that nothing is built
+    description: The path of a ready git-hygiene, so that nothing is downloaded or built
+    required: false
+  checksum:
+    description: The SHA-256 of the release's SHA256SUMS, so that a release that has been replaced is refused
     required: false
 
 runs:
   using: composite
   steps:
+    - name: Download the release
+      id: release
+      if: inputs.binary == ''
+      shell: bash
+      env:
+        REPOSITORY: ${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
+        CHECKSUM: ${{ inputs.checksum }}
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        status=0
+        sh packaging/install-ref.sh "$GITHUB_SERVER_URL/$REPOSITORY" "$REF" "$RUNNER_TEMP/git-hygiene/bin" "$CHECKSUM" || status=$?
+        if [[ $status == 3 ]]; then
+          echo "missing=true" >>"$GITHUB_OUTPUT"
+        else
+          exit "$status"
+        fi
+
     - name: Fingerprint the source
       id: source
-      if: inputs.binary == ''
+      if: steps.release.outputs.missing == 'true'
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
@@ -29,7 +53,7 @@ runs:
 
     - name: Restore the binary
       id: cache
-      if: inputs.binary == ''
+      if: steps.release.outputs.missing == 'true'
       uses: actions/cache/restore@v6
       with:
         key: ${{ steps.source.outputs.key }}
@@ -37,7 +61,7 @@ runs:
 
     # From the action's own folder, so that no Cargo setting of the checked change applies.
     - name: Build
-      if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      if: steps.release.outputs.missing == 'true' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
@@ -45,7 +69,7 @@ runs:
 
     # Before the check, since a job that fails saves no cache at its end.
     - name: Save the binary
-      if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      if: steps.release.outputs.missing == 'true' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v6
       with:
         key: ${{ steps.source.outputs.key }}
@@ -56,7 +80,8 @@ runs:
       env:
         BINARY: ${{ inputs.binary }}
         POLICY: ${{ inputs.policy }}
+        ENFORCE: ${{ inputs.enforce }}
         ARGS: ${{ inputs.args }}
       run: |
         read -r -a words <<<"ci ${ARGS//$'\n'/ }"
-        "${BINARY:-$RUNNER_TEMP/git-hygiene/bin/git-hygiene}" "${words[@]}" ${POLICY:+--policy "$POLICY"}
+        "${BINARY:-$RUNNER_TEMP/git-hygiene/bin/git-hygiene}" "${words[@]}" ${POLICY:+--policy "$POLICY"} ${ENFORCE:+--enforce "$ENFORCE"}

@@ -1,6 +1,5 @@
 //! One test binary. Real git builds every fixture and is the oracle.
 
-mod action;
 mod adoption;
 mod check;
 mod ci;
@@ -11,6 +10,7 @@ mod input;
 mod install;
 mod limits;
 mod messages;
+mod packaging;
 mod policy;
 mod programs;
 mod properties;
