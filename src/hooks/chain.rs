@@ -69,7 +69,7 @@ fn run_kept(call: &Call, slot: &Slot, identity: &str, environment: &Environment)
 
     if alias.is_ok() {
         // A file that cannot be moved stays where the hook will find it again.
-        let _ = mirror.collect_new_files();
+        let _ = mirror.collect_new_files(call.hook);
     }
     Ok(passed)
 }

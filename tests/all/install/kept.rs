@@ -63,6 +63,26 @@ fn a_shell_script_keeps_its_name_and_folder() {
 }
 
 #[test]
+fn steps_that_it_lists_with_find_or_a_glob_run_once() {
+    let sandbox = published();
+    let hook = "#!/bin/sh\necho hook >>~/ran\n\
+        for step in \"$0\".*; do [ -d \"$step\" ] || \"$step\"; done\n\
+        find \"$0.d\" -type f -name 'step*' -exec {} \\;\necho push >>\"$0.d/log\"\n";
+    write_program(&sandbox, ".git/hooks/pre-push", hook);
+    write_program(&sandbox, ".git/hooks/pre-push.lint", "echo lint >>~/ran");
+    write_program(&sandbox, ".git/hooks/pre-push.d/step1", "echo one >>~/ran");
+    sandbox.ok("git-hygiene install");
+    assert_eq!(push_and_record(&sandbox), "hook\nlint\none\n");
+
+    sandbox.ok("rm .git/hooks/pre-push.d/step1");
+    write_program(&sandbox, ".git/hooks/pre-push.d/step2", "echo two >>~/ran");
+    assert_eq!(push_and_record(&sandbox), "hook\nlint\ntwo\n");
+
+    assert_eq!(sandbox.ok("ls .git/hooks/pre-push.d"), "log\nstep2");
+    assert_eq!(sandbox.read(".git/hooks/pre-push.d/log"), "push\npush\n");
+}
+
+#[test]
 #[ignore = "needs python3, perl, node and cc"]
 fn a_program_in_any_language_keeps_its_name_and_folder() {
     assert_script_finds_its_steps(
