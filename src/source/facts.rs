@@ -64,6 +64,16 @@ pub trait Facts {
         Err(self.gap())
     }
 
+    /// An ancestor that says it was cherry-picked from the commit with this id.
+    fn backport_of(&self, _hex: &str) -> Fact<Option<Commit>> {
+        Err(self.gap())
+    }
+
+    /// For a message alone, the commit that git would make of it here and now.
+    fn likely_commit(&self) -> Option<&Commit> {
+        None
+    }
+
     /// The latest commit on the first-parent chain in which `path` had this id.
     fn held_before(&self, _path: &BStr, _id: ObjectId) -> Fact<Option<ObjectId>> {
         Err(self.gap())

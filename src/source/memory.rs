@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use super::{Bytes, Fact, FactError, Facts, Listing, unavailable};
+use super::{Bytes, Fact, FactError, Facts, Listing, Reference, unavailable};
 use crate::commit::{Change, Commit, Entry, Identity, Message, Mode, ObjectId};
 
 type Tree = BTreeMap<BString, Entry>;
@@ -18,6 +18,10 @@ pub struct MemoryCommit {
     parent: Tree,
     tree: Tree,
     blobs: BTreeMap<ObjectId, Bytes>,
+    /// Messages, by the commit's id.
+    ancestors: BTreeMap<&'static str, &'static str>,
+    /// Messages, by the id of the commit's original.
+    backports: BTreeMap<&'static str, &'static str>,
 }
 
 fn hash(content: &[u8]) -> ObjectId {
@@ -42,6 +46,8 @@ impl MemoryCommit {
             parent: Tree::new(),
             tree: Tree::new(),
             blobs: BTreeMap::new(),
+            ancestors: BTreeMap::new(),
+            backports: BTreeMap::new(),
         }
     }
 
@@ -71,6 +77,17 @@ impl MemoryCommit {
 
     pub fn delete(mut self, path: &str) -> Self {
         self.tree.remove(path.as_bytes().as_bstr()).unwrap();
+        self
+    }
+
+    pub fn ancestor(mut self, id: &'static str, message: &'static str) -> Self {
+        self.ancestors.insert(id, message);
+        self
+    }
+
+    /// An ancestor that was cherry-picked from `original`.
+    pub fn backport(mut self, original: &'static str, message: &'static str) -> Self {
+        self.backports.insert(original, message);
         self
     }
 
@@ -110,6 +127,11 @@ fn entry_in(tree: &Tree, path: &BStr) -> Option<Entry> {
     (path.is_empty() || !entries.is_empty()).then_some(folder)
 }
 
+fn commit_in(messages: &BTreeMap<&str, &str>, hex: &str) -> Option<Commit> {
+    let (_, message) = messages.iter().find(|(id, _)| id.starts_with(hex))?;
+    Some(MemoryCommit::new(message).commit)
+}
+
 impl Facts for MemoryCommit {
     fn gap(&self) -> FactError {
         unavailable("a commit in memory has no history")
@@ -134,6 +156,17 @@ impl Facts for MemoryCommit {
             changes.push(change);
         }
         Ok(changes)
+    }
+
+    fn reference(&self, hex: &str) -> Fact<Reference> {
+        match commit_in(&self.ancestors, hex) {
+            Some(commit) => Ok(Reference::Ancestor(commit.into())),
+            None => Ok(Reference::Absent),
+        }
+    }
+
+    fn backport_of(&self, hex: &str) -> Fact<Option<Commit>> {
+        Ok(commit_in(&self.backports, hex))
     }
 
     fn size(&self, blob: ObjectId) -> Fact<u64> {

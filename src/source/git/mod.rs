@@ -1,5 +1,6 @@
 //! A git repository, read with gix. The `git` program is asked only for what gix cannot do.
 
+mod backports;
 mod database;
 mod delta;
 mod diff;

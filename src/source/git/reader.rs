@@ -8,6 +8,7 @@ use bstr::{BStr, BString, ByteSlice};
 use gix::objs::Kind;
 use rustc_hash::FxHashMap;
 
+use super::backports::Backports;
 use super::diff::Trees;
 use super::{Graph, Objects, parse};
 use crate::commit::{Change, Commit, Entry, Mode, ObjectId, join, short};
@@ -30,6 +31,7 @@ pub struct Reader<'a> {
     trees: Trees<'a>,
     roots: FxHashMap<ObjectId, ObjectId>,
     graph: RefCell<Graph<'a>>,
+    backports: RefCell<Backports>,
     /// `None` marks a blob past the limit.
     blobs: RefCell<Vec<(ObjectId, Option<Bytes>)>>,
     steps: RefCell<FxHashMap<BString, FxHashMap<ObjectId, Step>>>,
@@ -53,6 +55,7 @@ impl<'a> Reader<'a> {
             objects,
             trees: Trees::new(objects),
             graph: Graph::new(objects).into(),
+            backports: RefCell::default(),
             roots: Default::default(),
             blobs: RefCell::default(),
             steps: RefCell::default(),
@@ -242,6 +245,15 @@ impl Facts for View<'_, '_> {
             )))),
             true => Ok(Reference::Absent),
         }
+    }
+
+    fn backport_of(&self, hex: &str) -> Fact<Option<Commit>> {
+        let mut graph = self.reader.graph.borrow_mut();
+        let mut backports = self.reader.backports.borrow_mut();
+        let Some(id) = self.answer(backports.find(&mut graph, &self.commit.parents, hex))? else {
+            return Ok(None);
+        };
+        self.answer(self.reader.objects.commit(id)).map(Some)
     }
 
     fn held_before(&self, path: &BStr, id: ObjectId) -> Fact<Option<ObjectId>> {
