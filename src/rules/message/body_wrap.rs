@@ -194,6 +194,10 @@ mod tests {
             ),
         );
         table.case(
+            "a quoted command",
+            body("It was parsed each time that \"git log -p\" ran"),
+        );
+        table.case(
             "a command",
             body("cmake --build out --target tests --parallel 8 now"),
         );

@@ -1,4 +1,4 @@
-//! Recognises English verbs that are not in the imperative. An unknown word always passes.
+//! The little English that rules need. An unknown word always passes, and is never changed.
 
 /// Verbs whose other forms are seldom anything but verbs at the start of a subject.
 const VERBS: &str = "accept adapt add address adjust align allow annotate append apply attempt \
@@ -19,6 +19,30 @@ const ALSO_NOUNS: &str = "build cache call check close configure document export
     fold format guard import install limit link list load lock log lower map mark match open \
     parse pin plumb port print read register release render report reset return run save send set \
     share show sort split store support sync test track trim warn wrap write";
+
+/// Further words that often start a subject, and are no names.
+const COMMON_WORDS: &str = "a abort access activate advance alias all allocate also alter always \
+    amend an analyze another archive assert assign assume attach audit back backport bad balance \
+    batch begin better bind block bound break broken buffer bug bundle bypass calculate cancel \
+    cap capture cast centralize changelog choose clamp cleanup clear clone code collapse comment \
+    commit compare compile complete compress compute connect constrain construct consume continue \
+    count cover cut debug decode dedupe default defer delay delegate demonstrate depend deploy \
+    derive detach discard disconnect discourage dispatch display do doc don't draft draw dump \
+    edit embed empty encode encourage end error escape evaluate expect extra factor fail fall \
+    fast feature fetch file fill final find finish first flatten flip flush follow for forbid \
+    force forward free gate good grant group grow hoist hook if in indent infer inform init \
+    initial inline inspect instead internal invert isolate iterate join just land last leave lift \
+    lint localize look loosen maintain major manage measure minor mirror misc mitigate mix mock \
+    more most name narrow never new no not note notify offer on one only order other overhaul \
+    override pack pad partial patch perform pick place point polish populate prefix present \
+    process promote protect prune publish pull push query queue rebase record recover redirect \
+    refer reflect relocate remember represent request reserve respect retain retry reveal review \
+    roll rollback rotate route sanitize say scan schedule search second secure select separate \
+    serialize settle setup shorten shrink shut sign slow small some special squash stabilize \
+    stage step still stream style submit substitute swap tag the thing third three tighten to \
+    toggle trace transfer transform translate trigger trivial truncate tune two type typo undo \
+    unpin upload various version view wait walk watch when whitespace widen wip wire work \
+    workaround yet";
 
 const IRREGULAR: [(&str, &str); 8] = [
     ("brought", "bring"),
@@ -49,8 +73,32 @@ pub fn is_among(word: &str, list: &str) -> bool {
     words.any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-pub fn is_verb(word: &str) -> bool {
-    is_among(word, VERBS) || is_among(word, ALSO_NOUNS)
+/// Whether the word is surely English, and so not the name of a function, a tool or a product.
+pub fn is_ordinary(word: &str, next: Option<&str>) -> bool {
+    const PREFIXES: [&str; 5] = ["", "re-", "re", "un", "de"];
+    const ENDINGS: [&str; 6] = ["ly", "ed", "ing", "ize", "tion", "ment"];
+
+    let word = word.to_lowercase();
+    let is_listed = |word: &str| {
+        let has_form = |list| {
+            stem_of(word)
+                .and_then(|stem| verb_with_stem(stem, list))
+                .is_some()
+        };
+        let mut lists = [VERBS, ALSO_NOUNS, COMMON_WORDS].into_iter();
+        lists.any(|list| is_among(word, list) || has_form(list))
+    };
+    let mut roots = PREFIXES
+        .iter()
+        .filter_map(|prefix| word.strip_prefix(prefix));
+    if roots.any(is_listed) || imperative_of(&word, next).is_some() {
+        return true;
+    }
+
+    // A name in code is ASCII, and takes no object.
+    let has_ending = ENDINGS.iter().any(|ending| word.ends_with(ending));
+    let has_object = next.is_some_and(|next| is_among(next, OBJECTS));
+    word.chars().all(char::is_alphabetic) && (has_ending || has_object || !word.is_ascii())
 }
 
 /// Whether the word, in any form, is seldom anything but a verb.
@@ -128,7 +176,7 @@ fn verb_with_stem(stem: &str, verbs: &'static str) -> Option<&'static str> {
 
 #[cfg(test)]
 mod tests {
-    use super::{can_replace, imperative_of};
+    use super::{can_replace, imperative_of, is_ordinary};
 
     #[test]
     fn finds_the_verb_behind_each_form() {
@@ -151,6 +199,34 @@ mod tests {
         let words = "Settings Logging Address Bring Speed Embed Pass Process String Docs s ing és";
         for word in words.split(' ') {
             assert_eq!(imperative_of(word, Some("page")), None, "{word}");
+        }
+    }
+
+    #[test]
+    fn names_are_no_ordinary_words() {
+        for word in [
+            "tweak",
+            "Re-enable",
+            "unskip",
+            "docs",
+            "don't",
+            "Correctly",
+            "ändere",
+        ] {
+            assert!(is_ordinary(word, Some("tests")), "{word}");
+        }
+        assert!(is_ordinary("frobnicate", Some("the")));
+
+        for word in [
+            "jsonify",
+            "mkstemp",
+            "svg",
+            "Rust",
+            "Windows",
+            "clang-format",
+            "I",
+        ] {
+            assert!(!is_ordinary(word, Some("support")), "{word}");
         }
     }
 

@@ -10,6 +10,8 @@ use crate::text;
 
 /// A longer line was never wrapped by hand, so its end is one that its author meant.
 const WIDEST_HAND_WRAPPED: usize = 100;
+/// Where most people wrap. A longer line that ends with a sentence may well stand alone.
+const USUAL_WIDTH: usize = 80;
 
 /// The fix for those of the `long_lines` that are plain prose. They are slices of the message.
 pub fn fix(message: &Message, long_lines: &[&str], max: usize) -> Option<Fix> {
@@ -143,8 +145,10 @@ fn flows_into(line: &str, next: &str, max: usize) -> bool {
     if line.ends_with(',') || is_among(last_word, UNFINISHED_ENDINGS) {
         return true;
     }
-    // A capital after a line without a full stop starts an item of a list without bullets.
-    let starts_item = next.starts_with(char::is_uppercase) && !line.ends_with('.');
+
+    // After any other line, a capital starts an item of a list without bullets.
+    let ends_full_sentence = line.ends_with('.') && width <= USUAL_WIDTH;
+    let starts_item = next.starts_with(char::is_uppercase) && !ends_full_sentence;
     let is_reference = is_among(next_word, "Fixes Closes Resolves Refs");
     width <= WIDEST_HAND_WRAPPED && !starts_item && !is_reference
 }
@@ -188,16 +192,30 @@ fn fill(text: &str, max: usize) -> Vec<&str> {
 fn breaks(text: &str) -> Vec<usize> {
     let mut offsets = Vec::new();
     let mut is_in_code = false;
+    let mut quotation_end = 0;
     let mut offset = 0;
     for word in text.split(' ') {
-        if offset > 0 && !is_in_code && can_start_line(word) {
+        if offset > quotation_end && !is_in_code && can_start_line(word) {
             offsets.push(offset - 1);
+        }
+
+        if let Some(length) = short_quotation_at_start_of(&text[offset..]) {
+            quotation_end = offset + length;
         }
         is_in_code ^= !word.matches('`').count().is_multiple_of(2);
         offset += word.len() + 1;
     }
     offsets.push(text.len());
     offsets
+}
+
+/// The length of a few words in quotes, which are often a command or a value.
+fn short_quotation_at_start_of(text: &str) -> Option<usize> {
+    const LONGEST: usize = 40;
+
+    let inside = text.strip_prefix('"')?;
+    let closing = inside.bytes().take(LONGEST).position(|byte| byte == b'"')?;
+    Some(closing + "\"\"".len())
 }
 
 /// At the start of a line, some words would become a comment, a list, a quote or a trailer.

@@ -136,7 +136,7 @@ impl SubjectStyle {
         };
         let violation = Violation::new(format!("the subject starts in {name} case"), help);
         let violation = violation.in_message(message, word);
-        if first.may_be_name(message) {
+        if first.may_be_name() {
             return Some(violation);
         }
         Some(violation.with_fix(reword(message, word, &corrected)))
@@ -147,7 +147,7 @@ impl SubjectStyle {
             return None;
         }
         let word = first.word;
-        let verb = mood::imperative_of(word, first.rest.split_whitespace().next())?;
+        let verb = mood::imperative_of(word, first.next())?;
 
         let verb = match self.case {
             Case::Any => Case::of(word).apply(verb),
@@ -158,7 +158,7 @@ impl SubjectStyle {
             format!("write `{verb}`, as if giving an order"),
         );
         let violation = violation.in_message(message, word);
-        if first.may_be_name(message) || !mood::can_replace(word, first.rest) {
+        if first.may_be_name() || !mood::can_replace(word, first.rest) {
             return Some(violation);
         }
         Some(violation.with_fix(reword(message, word, &verb)))
@@ -226,25 +226,13 @@ impl<'a> FirstWord<'a> {
     }
 
     /// Whether it may name a type, a tool, a path or an area, which a fix must not respell.
-    fn may_be_name(&self, message: &Message) -> bool {
-        let word = self.word;
-        let plain = word.strip_prefix("re-").or(word.strip_prefix("Re-"));
-        let is_plain = plain.unwrap_or(word).chars().all(char::is_alphabetic);
-        if !is_plain || is_identifier(word) || self.rest.starts_with(':') || word == "I" {
-            return true;
-        }
-        if mood::is_verb(word) || mood::imperative_of(word, Some("the")).is_some() {
-            return false;
-        }
+    fn may_be_name(&self) -> bool {
+        let is_area = self.rest.starts_with(':');
+        is_area || is_identifier(self.word) || !mood::is_ordinary(self.word, self.next())
+    }
 
-        // Elsewhere the message may show the word as code, or with its capital inside a sentence.
-        let text = message.text();
-        let mut other_uses = text.match_indices(word);
-        other_uses.any(|(offset, _)| {
-            let before = &text[..offset];
-            let is_in_sentence = before.trim_end_matches(' ').ends_with(char::is_lowercase);
-            before.ends_with('`') || (Case::of(word) == Case::Upper && is_in_sentence)
-        })
+    fn next(&self) -> Option<&'a str> {
+        self.rest.split_whitespace().next()
     }
 }
 
@@ -293,10 +281,7 @@ mod tests {
         table.case("a verb's form as a noun", commit("Updates to the manual"));
         table.case("an identifier", commit("iOS needs it"));
         table.case("a tool's name", commit("clang-format the tree"));
-        table.case(
-            "code elsewhere",
-            commit("mmap the file\n\n`mmap` is faster"),
-        );
+        table.case("a function's name", commit("mkstemp needs a mode"));
         table.case("a script without case", commit("缓存请求头"));
         table.case("an ellipsis", commit("Rename the long help..."));
         table.case("a path", commit("Run the vet step on ./..."));
@@ -305,7 +290,7 @@ mod tests {
         table.options("case = 'lower'\nimperative = true\npart = 'after-type'");
         table.case("both faults of one word", commit("feat: Added a cache"));
         table.case("after a ticket", commit("ACME-1 feat: Add a cache"));
-        table.case("a name", commit("feat: Bazel rules\n\nThey need Bazel 8"));
+        table.case("a name", commit("feat: Bazel rules"));
         table.case("no type", commit("Added a cache"));
 
         table.options("case = 'lower'\nallow-identifiers = false\nforbid-ending = '!?'");
