@@ -16,6 +16,7 @@ pub mod message_file;
 pub mod output;
 pub mod policy;
 pub mod rules;
+pub mod secrets;
 pub mod select;
 pub mod source;
 pub mod text;

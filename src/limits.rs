@@ -22,3 +22,5 @@ pub const PROGRAM_OUTPUT_BYTES: usize = 16 * MIB;
 pub const SUBMODULE_LOOKBACK: usize = 1000;
 /// Of one rule in one commit. The report says how many more there are.
 pub const FINDINGS_PER_RULE: usize = 1000;
+/// Of one check in one file. More would only bury the other findings.
+pub const FINDINGS_PER_FILE: usize = 100;

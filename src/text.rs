@@ -7,6 +7,8 @@ use bstr::ByteSlice;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::secrets::{Masker, Secret};
+
 /// One line of some text, with a part of it to underline.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Excerpt {
@@ -15,34 +17,73 @@ pub struct Excerpt {
     pub span: Range<usize>,
 }
 
+/// How far from a place the start or end of a credential that covers it may be.
+const CREDENTIAL_REACH: usize = 16 << 10;
+
 impl Excerpt {
     /// The line of `source` on which `span` starts.
     pub fn of(source: &str, span: Range<usize>) -> Self {
-        let span_start = source.floor_char_boundary(span.start);
-        let line_start = source[..span_start].rfind('\n').map_or(0, |end| end + 1);
-        let lines_above = memchr::memchr_iter(b'\n', &source.as_bytes()[..line_start]).count();
+        let source = source.as_bytes();
+        let at = span.start.min(source.len());
+        let number = memchr::memchr_iter(b'\n', &source[..at]).count() + 1;
 
-        let text = source[line_start..].lines().next().unwrap_or("");
-        let in_line = span_start - line_start..span.end.saturating_sub(line_start);
-        Self::in_line(lines_above + 1, text, in_line)
+        let offset = at.saturating_sub(CREDENTIAL_REACH);
+        let near = &source[offset..source.len().min(at + CREDENTIAL_REACH)];
+        let span = at - offset..span.end.saturating_sub(offset);
+        Self::without(&Masker::default().find(near), number, near, span)
     }
 
-    /// Keeps only what is near the span, since a minified file has lines of megabytes.
+    /// The same, for a line that has been taken from its source.
     pub fn in_line(line: usize, text: &str, span: Range<usize>) -> Self {
-        const AROUND: usize = 200;
-        let span_start = text.floor_char_boundary(span.start);
-        let kept_start = text.floor_char_boundary(span_start.saturating_sub(AROUND));
-        let kept_end = text.ceil_char_boundary(span_start + AROUND);
-        let span_end = text
-            .ceil_char_boundary(span.end)
-            .clamp(span_start, kept_end);
-
         Self {
             line,
-            text: text[kept_start..kept_end].to_owned(),
-            span: span_start - kept_start..span_end - kept_start,
+            ..Self::of(text, span)
         }
     }
+
+    /// The line of `source` on which `span` starts, whose number is `line`, without the secrets that
+    /// were found in the source. It keeps only what is near the span, since a minified file has
+    /// lines of megabytes.
+    pub fn without(secrets: &[Secret], line: usize, source: &[u8], span: Range<usize>) -> Self {
+        const AROUND: usize = 200;
+        let span_start = char_start(source, span.start);
+        let before = &source[char_start(source, span_start.saturating_sub(AROUND))..span_start];
+        let after = &source[span_start..char_start(source, span_start + AROUND)];
+
+        let start = span_start - before.rsplit_str("\n").next().map_or(0, <[u8]>::len);
+        let mut end = span_start + after.split_str("\n").next().map_or(0, <[u8]>::len);
+        if source[start..end].ends_with(b"\r") && source.get(end) == Some(&b'\n') {
+            end -= 1;
+        }
+
+        let marked = Secret::widen(secrets, span_start..char_start(source, span.end));
+        let marked_start = marked.start.clamp(start, end);
+        let marked_end = marked.end.clamp(marked_start, end);
+        let mut text = Secret::withhold(secrets, source, start..marked_start);
+        let underline_start = text.len();
+        text += &Secret::withhold(secrets, source, marked_start..marked_end);
+        let span = underline_start..text.len();
+        text += &Secret::withhold(secrets, source, marked_end..end);
+        Self { line, text, span }
+    }
+
+    /// Withholds what only `masker` knows. The built-in formats are withheld from the start.
+    pub fn mask(&mut self, masker: &Masker) {
+        let text = self.text.as_bytes();
+        let secrets = masker.find(text);
+        if !secrets.is_empty() {
+            *self = Self::without(&secrets, self.line, text, self.span.clone());
+        }
+    }
+}
+
+/// The start of the character that `offset` is in, or the end of the text.
+fn char_start(text: &[u8], offset: usize) -> usize {
+    let offset = offset.min(text.len());
+    let is_start = |&at: &usize| text.get(at).is_none_or(|byte| !(0x80..0xc0).contains(byte));
+    (offset.saturating_sub(3)..=offset)
+        .rfind(is_start)
+        .unwrap_or(offset)
 }
 
 pub fn graphemes(text: &str) -> usize {
@@ -71,11 +112,16 @@ pub fn without_last_word(line: &str) -> &str {
     &line[..line.rfind(' ').unwrap_or(0)]
 }
 
+/// The front half of a credential has no known format, so credentials are withheld before the cut.
 pub fn shorten(text: &str, max: usize) -> Cow<'_, str> {
-    match overflow(text, max) {
-        Some(end) => format!("{}…", &text[..end]).into(),
-        None => text.into(),
-    }
+    let Some(cut) = overflow(text, max) else {
+        return text.into();
+    };
+
+    let near = &text.as_bytes()[..text.len().min(cut + CREDENTIAL_REACH)];
+    let kept = Secret::withhold(&Masker::default().find(near), near, 0..cut);
+    let end = overflow(&kept, max).unwrap_or(kept.len());
+    format!("{}…", &kept[..end]).into()
 }
 
 /// A form in which text that differs only by letter case or Unicode composition is equal.
@@ -116,23 +162,6 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     shown.into()
-}
-
-pub fn mentions_private_key(bytes: &[u8]) -> bool {
-    bytes.contains_str("PRIVATE KEY") || bytes.contains_str("PuTTY-User-Key-File-")
-}
-
-/// Cuts text off where a private key starts.
-pub fn redact(mut text: String) -> String {
-    if mentions_private_key(text.as_bytes())
-        && let Some(start) = ["-----BEGIN", "---- BEGIN", "PuTTY-User-Key-File-"]
-            .iter()
-            .filter_map(|mark| text.find(mark))
-            .min()
-    {
-        text.replace_range(start.., "[private key withheld]");
-    }
-    text
 }
 
 /// The valid name that `wrong` most likely stands for.

@@ -1,4 +1,4 @@
-//! Standard output and standard error.
+//! Standard output and standard error. No built-in format of credential gets past this.
 
 use std::io::{self, IsTerminal, Write};
 
@@ -6,6 +6,7 @@ use anstream::{AutoStream, ColorChoice};
 
 use crate::error::{Doing, Error, Result};
 use crate::output::{self, Appearance};
+use crate::secrets::{self, Masker};
 
 pub struct Terminal;
 
@@ -38,6 +39,8 @@ impl Terminal {
 
     /// A reader that has gone away does not change the verdict.
     pub fn print(&self, text: &str) -> Result<()> {
+        let text = secrets::mask_rendered(text);
+
         // Only painted text needs the stream that translates it for old Windows consoles.
         let choice = if text.contains('\x1b') {
             ColorChoice::Always
@@ -53,7 +56,8 @@ impl Terminal {
 
     /// If standard error fails there is nowhere left to say so.
     pub fn tell(&self, text: &str) {
-        let _ = writeln!(io::stderr(), "{}", output::for_terminal(text));
+        let text = Masker::default().mask(text);
+        let _ = writeln!(io::stderr(), "{}", output::for_terminal(&text));
     }
 
     pub fn complain(&self, error: &Error) {

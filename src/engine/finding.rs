@@ -9,6 +9,7 @@ use super::Standing;
 use crate::commit::{Commit, Identity, ObjectId};
 use crate::policy::{Level, RuleMetadata};
 use crate::rules::Violation;
+use crate::secrets::Masker;
 use crate::text;
 
 pub struct Finding {
@@ -74,12 +75,27 @@ pub struct FindingKey {
 
 impl Subject {
     pub fn of(commit: &Commit, kind: SubjectKind, standing: Standing) -> Self {
-        let title = text::shorten(commit.message.subject(), 200).into_owned();
+        Self::masked(commit, kind, standing, &Masker::default())
+    }
+
+    pub(super) fn masked(
+        commit: &Commit,
+        kind: SubjectKind,
+        standing: Standing,
+        masker: &Masker,
+    ) -> Self {
+        let title = masker.mask(commit.message.subject());
+        let mut author = commit.author.clone();
+        if let Some(author) = &mut author {
+            masker.mask_in_place(&mut author.name);
+            masker.mask_in_place(&mut author.email);
+        }
+
         Self {
             kind,
             id: commit.id,
-            title: text::redact(title),
-            author: commit.author.clone(),
+            title: text::shorten(&title, 200).into_owned(),
+            author,
             time: commit.time,
             parents: commit.parents.clone(),
             standing,

@@ -10,6 +10,7 @@ mod detached;
 mod finding;
 mod job;
 mod landing;
+mod masking;
 mod pass;
 mod plan;
 mod push;
@@ -30,6 +31,7 @@ pub use report::{Explanation, Omitted, Report, RuleStages, Unchecked};
 
 use crate::error::{Error, Result};
 use crate::policy::{ConfiguredRule, Policy};
+use crate::secrets::Masker;
 use crate::source::{Known, Unavailable};
 use crate::text;
 
@@ -43,6 +45,8 @@ pub struct Engine<'a> {
     pub finds_largest_blobs: bool,
     /// Told of each batch of commits as it is done.
     pub progress: Option<&'a (dyn Fn(usize) + Sync)>,
+    /// Knows the secret formats of every policy of the run.
+    pub masker: Masker,
     /// The ids of the only rules to run, or none for all.
     only_rules: &'a [String],
 }
@@ -60,15 +64,18 @@ pub enum Trace {
 impl<'a> Engine<'a> {
     pub fn new(policy: &'a Policy, threads: usize) -> Self {
         let reason = "it runs a program, which needs `--allow-commands` or git config `hygiene.allowCommands`";
-        Self {
+        let mut engine = Self {
             policy,
             threads,
             programs: Err(Unavailable::new(reason)),
             trace: Trace::Nothing,
             finds_largest_blobs: false,
             progress: None,
+            masker: Masker::default(),
             only_rules: &[],
-        }
+        };
+        engine.mask_secrets_of(policy);
+        engine
     }
 
     /// The same engine for another policy.
@@ -76,9 +83,19 @@ impl<'a> Engine<'a> {
     where
         'a: 'p,
     {
-        Engine {
+        let mut engine = Engine {
             policy,
             ..self.clone()
+        };
+        engine.mask_secrets_of(policy);
+        engine
+    }
+
+    /// A pattern is masked even where its rule is off, or does not run.
+    pub fn mask_secrets_of(&mut self, policy: &Policy) {
+        for rule in &policy.rules {
+            self.masker
+                .add_patterns(rule.check.rule().secret_patterns());
         }
     }
 

@@ -65,6 +65,7 @@ impl<'a> Plan<'a> {
         let lands_description =
             self.engine.policy.squash_message == Some(SquashMessage::Description);
         setting.is_description = setting.is_squash && lands_description;
+        setting.masker = self.engine.masker.clone();
         setting.source_branch = self.job.source_branch();
         setting
     }

@@ -11,6 +11,7 @@ use super::{Finding, Outcome, Report, SkipCause, Subject, Trace};
 use crate::commit::Commit;
 use crate::error::{Error, Result};
 use crate::rules::{Findings, PathView};
+use crate::secrets::Masker;
 use crate::source::{Fact, FactError, Unavailable};
 
 /// One rule, while it checks one commit.
@@ -186,10 +187,17 @@ impl Verdict {
 
 impl Details {
     fn new(pass: &Pass, commit: &Commit, runs: Vec<RuleRun>, blobs: Vec<Blob>) -> Self {
-        let subject = Arc::new(Subject::of(
+        let masker = pass
+            .plan
+            .engine
+            .masker
+            .quoting(commit.message.text().as_bytes());
+        let standing = pass.plan.job.standing;
+        let subject = Arc::new(Subject::masked(
             commit,
             pass.subject_kind,
-            pass.plan.job.standing,
+            standing,
+            &masker,
         ));
         let mut results = Vec::new();
         for (position, run) in runs.into_iter().enumerate() {
@@ -205,10 +213,14 @@ impl Details {
                     waivers.apply(finding);
                 }
                 let is_waived = |finding: &Finding| finding.waiver.is_some();
-                if result.findings.first().is_some_and(is_waived) {
+                if !result.findings.is_empty() && result.findings.iter().all(is_waived) {
                     result.outcome = Outcome::Waived;
                 }
             }
+        }
+
+        for result in &mut results {
+            result.mask(&masker);
         }
         Self {
             subject,
@@ -238,6 +250,18 @@ impl RuleResult {
             unchecked: run.unchecked,
             exemptions_used: run.findings.exemptions_used,
             explanations: run.findings.explanations,
+        }
+    }
+
+    fn mask(&mut self, masker: &Masker) {
+        for finding in &mut self.findings {
+            finding.mask(masker);
+        }
+        for sentence in &mut self.explanations {
+            masker.mask_in_place(sentence);
+        }
+        for Unavailable(reason) in &mut self.unchecked {
+            masker.mask_in_place(reason.to_mut());
         }
     }
 
@@ -285,7 +309,11 @@ impl RuleResult {
         }
 
         let details = &mut explanation.details;
-        if let Some(first) = self.findings.first() {
+        let standing = self
+            .findings
+            .iter()
+            .find(|finding| finding.waiver.is_none());
+        if let Some(first) = standing.or(self.findings.first()) {
             details.push(
                 first
                     .waiver

@@ -1,10 +1,9 @@
-//! `Hygiene-Waiver: RULE-ID reason`.
+//! `Hygiene-Waiver: RULE-ID reason`, and the waivers that a rule finds on an offending line.
 
 use rustc_hash::FxHashMap;
 
 use super::{Finding, Note};
 use crate::commit::{Commit, Message};
-use crate::text;
 
 #[derive(Clone)]
 pub struct Waivers {
@@ -52,14 +51,15 @@ impl Waivers {
 
             let known = self.reasons.entry(rule.to_owned()).or_default();
             if !reason.is_empty() {
-                *known = text::redact(reason.to_owned());
+                reason.clone_into(known);
             }
         }
     }
 
     /// A waiver that does not count is named, or its writer would wonder why.
     pub fn apply(&self, finding: &mut Finding) {
-        let Some(reason) = self.reasons.get(&finding.rule.id) else {
+        let inline = finding.violation.waiver.as_ref();
+        let Some(reason) = inline.or(self.reasons.get(&finding.rule.id)) else {
             return;
         };
         if !finding.rule.waivable {

@@ -4,6 +4,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Snippet};
 
 use super::{Appearance, inert};
 use crate::error::{Error, Problem};
+use crate::secrets::Masker;
 use crate::text::{self, printable};
 
 /// The width of `  = help: `.
@@ -19,19 +20,21 @@ pub fn render(error: &Error, appearance: Appearance) -> String {
 }
 
 fn group(problem: &Problem, appearance: Appearance) -> Group<'static> {
-    let message = wrapped(&printable(&problem.message), appearance);
+    let masker = Masker::default();
+    let message = wrapped(&printable(&masker.mask(&problem.message)), appearance);
     let mut group = Group::with_title(Level::ERROR.primary_title(message));
 
     if let Some(place) = &problem.place {
         let excerpt = appearance.fit(&place.excerpt);
         let snippet = Snippet::source(excerpt.text)
             .line_start(excerpt.line)
-            .path(printable(&place.file).into_owned())
+            .path(printable(&masker.mask(&place.file)).into_owned())
             .annotation(AnnotationKind::Primary.span(excerpt.span));
         group = group.element(snippet);
     }
 
     if let Some(hint) = &problem.hint {
+        let hint = masker.mask(hint);
         let lines = hint.split('\n').map(printable);
         let lines: Vec<_> = lines.map(|line| wrapped(&line, appearance)).collect();
         group = group.element(Level::HELP.message(lines.join("\n")));

@@ -151,7 +151,9 @@ fn block(language: &str, text: &str) -> String {
 /// Our sentences mark code with backticks. All else is escaped, so a stranger's backtick can only
 /// move those marks.
 fn prose(text: &str) -> String {
-    let text = printable(&text::shorten(text, 2000)).into_owned();
+    // Once its underscores are escaped, a token can no longer be recognised.
+    let text = crate::secrets::mask_rendered(text);
+    let text = printable(&text::shorten(&text, 2000)).into_owned();
     let parts: Vec<_> = text.split('`').collect();
     let backticks_pair_up = parts.len() % 2 == 1 && !text.contains("``");
     if !backticks_pair_up {

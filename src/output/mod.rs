@@ -22,8 +22,11 @@ mod wording;
 pub use appearance::Appearance;
 pub use inert::for_terminal;
 
+use std::borrow::Cow;
+
 use crate::engine::Report;
 use crate::error::Result;
+use crate::secrets;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -39,7 +42,17 @@ pub enum Format {
 }
 
 impl Format {
+    /// The engine has masked the findings. The rest of a report may name a credential too, in a
+    /// ref or a path.
     pub fn render(self, report: &Report, appearance: Appearance) -> Result<String> {
+        let text = self.render_unmasked(report, appearance)?;
+        match secrets::mask_rendered(&text) {
+            Cow::Owned(masked) => Ok(masked),
+            Cow::Borrowed(_) => Ok(text),
+        }
+    }
+
+    fn render_unmasked(self, report: &Report, appearance: Appearance) -> Result<String> {
         match self {
             Self::Human => Ok(match &report.audit {
                 Some(audit) => audit::render(report, audit, appearance),

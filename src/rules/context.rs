@@ -2,6 +2,7 @@
 
 use super::{ChangeSet, PathView, Stage};
 use crate::commit::{Change, Commit, Message};
+use crate::secrets::Masker;
 use crate::source::{Fact, Facts, Known, Unavailable};
 
 #[derive(Clone, Copy)]
@@ -28,6 +29,8 @@ pub struct Setting {
     pub message_gap: Option<Unavailable>,
     /// The branch on which the commit was made. `None` for a tag or a detached `HEAD`.
     pub source_branch: Known<Option<String>>,
+    /// For a rule that cuts a piece out of a file. The engine masks all else that a rule reports.
+    pub masker: Masker,
 }
 
 impl Setting {
@@ -39,6 +42,7 @@ impl Setting {
             is_description: false,
             message_gap: None,
             source_branch: Err(Unavailable::new("the input names no branch")),
+            masker: Masker::default(),
         }
     }
 }

@@ -3,6 +3,8 @@
 //! A check that returns an error keeps what it has reported so far. The rule is then also listed
 //! as unchecked, or the run fails, as the error says.
 
+use regex::bytes::Regex;
+
 use super::{Context, Findings};
 use crate::commit::Change;
 use crate::source::{Fact, Known};
@@ -20,6 +22,11 @@ pub trait Rule: Send + Sync {
 
     /// The entries of an allow-list that no file has matched so far.
     fn unused(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Regexes for text that no output may show, whichever rule reports it.
+    fn secret_patterns(&self) -> Vec<Regex> {
         Vec::new()
     }
 }

@@ -7,7 +7,7 @@ use bstr::{BString, ByteSlice};
 
 use super::Fix;
 use crate::commit::Message;
-use crate::text::{self, Excerpt};
+use crate::text::Excerpt;
 
 #[derive(Debug, Clone, Default)]
 pub struct Violation {
@@ -25,6 +25,8 @@ pub struct Violation {
     pub fix: Option<Box<Fix>>,
     pub remedy: Remedy,
     pub attachment: Option<Attachment>,
+    /// The reason, if the offending text itself asks for a waiver.
+    pub waiver: Option<String>,
 }
 
 /// What a person does about a violation. The command for it depends on where the commit is.
@@ -71,9 +73,7 @@ impl Violation {
         self.column = Some(column(text.as_bytes(), span.start));
         self.span = Some(message.raw_span_of(part));
         self.remedy = Remedy::Reword;
-        if !text::mentions_private_key(text.as_bytes()) {
-            self.excerpt = Some(Excerpt::of(text, span));
-        }
+        self.excerpt = Some(Excerpt::of(text, span));
         self
     }
 

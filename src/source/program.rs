@@ -69,7 +69,7 @@ impl Program<'_> {
 
     pub fn fault(&self, what: &str, stderr: &str) -> Error {
         let error = Error::new(format!("`{}` {what}", self.name()));
-        let stderr = text::redact(stderr.to_owned());
+        let stderr = crate::secrets::Masker::default().mask(stderr);
         let lines: Vec<_> = stderr
             .trim_end()
             .lines()

@@ -175,7 +175,7 @@ impl Lines {
         Ok(Self {
             starts,
             added,
-            is_secret: text::mentions_private_key(text),
+            is_secret: crate::secrets::has_credential(text),
         })
     }
 

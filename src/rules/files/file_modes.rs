@@ -108,7 +108,7 @@ impl CommitRule for FileModes {
                         text::shorten(&target.to_str_lossy(), 200)
                     );
                     (
-                        text::redact(what),
+                        what,
                         "point it at a relative path inside the repository".into(),
                     )
                 }

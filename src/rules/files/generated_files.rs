@@ -168,7 +168,7 @@ fn stale(path: &BStr, stored: Option<&[u8]>, written: Option<&[u8]>, command: &s
     let [old, new] = [stored, written].map(Option::unwrap_or_default);
     if [old, new]
         .iter()
-        .any(|bytes| is_binary(bytes) || text::mentions_private_key(bytes))
+        .any(|bytes| is_binary(bytes) || crate::secrets::has_credential(bytes))
     {
         return violation;
     }

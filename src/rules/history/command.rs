@@ -97,9 +97,8 @@ impl CommitRule for Command {
         for found in parse(&ran.stdout).map_err(garbled)? {
             let help = found
                 .help
-                .map_or("mend what the program reports".into(), text::redact);
-            let violation =
-                Violation::new(text::redact(found.message), help).remedy(Remedy::Reword);
+                .unwrap_or_else(|| "fix what the program reports".into());
+            let violation = Violation::new(found.message, help).remedy(Remedy::Reword);
             out.push(match found.path {
                 Some(path) => Violation {
                     line: found.line,
@@ -124,7 +123,7 @@ fn parse(stdout: &[u8]) -> Result<Vec<Reported>, String> {
         .get_mut("findings")
         .map(serde_json::Value::take)
         .unwrap_or(value);
-    serde_json::from_value(list).map_err(|error| text::redact(error.to_string()))
+    serde_json::from_value(list).map_err(|error| error.to_string())
 }
 
 fn describe(change: &Change) -> serde_json::Value {

@@ -1,0 +1,205 @@
+//! Finds tokens of the built-in formats.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::{Candidates, FORMATS, placeholder};
+
+/// How far a regex reads from a prefix, which bounds the cost of a text full of prefixes.
+const LONGEST_BODY: usize = 2048;
+const LONGEST_LEAD: usize = 64;
+
+pub struct Format {
+    /// For the `disable` option.
+    pub name: &'static str,
+    pub issuer: &'static str,
+    pub credential: &'static str,
+    /// A regex for what comes before the prefix, where the fixed part is in the token's middle.
+    pub lead: Option<&'static str>,
+    /// Each has at least three bytes.
+    pub prefixes: &'static [&'static str],
+    /// A regex for what follows the prefix.
+    pub body: &'static str,
+    /// What tests make a token from: `<a36>` stands for 36 random letters and digits.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub(super) sample: &'static str,
+}
+
+pub struct Token {
+    pub format: &'static Format,
+    pub span: Range<usize>,
+    /// Where the prefix ends, which is the same in every token of its kind.
+    pub(super) body_start: usize,
+    /// Whether it has the form of a credential, but plainly is none.
+    pub is_placeholder: bool,
+}
+
+/// The regexes of one format.
+struct Compiled {
+    lead: Option<Regex>,
+    body: Regex,
+}
+
+/// Most runs compile none of these.
+static COMPILED: [OnceLock<Compiled>; FORMATS.len()] = [const { OnceLock::new() }; FORMATS.len()];
+
+/// In the order of the text.
+pub fn find(text: &[u8], candidates: &Candidates) -> Vec<Token> {
+    let mut tokens = Vec::<Token>::new();
+    for &at in &candidates.tokens {
+        if tokens.last().is_none_or(|last| last.span.end <= at) {
+            tokens.extend(token_at(text, at));
+        }
+    }
+    tokens
+}
+
+fn token_at(text: &[u8], at: usize) -> Option<Token> {
+    let is_at_word_start = starts_word(text, at);
+    for (format, compiled) in FORMATS.iter().zip(&COMPILED) {
+        if !is_at_word_start && format.lead.is_none() {
+            continue;
+        }
+        for prefix in format.prefixes {
+            if prefix.as_bytes()[0] != text[at] || !text[at..].starts_with(prefix.as_bytes()) {
+                continue;
+            }
+            let compiled = compiled.get_or_init(|| Compiled::new(format));
+            let body_start = at + prefix.len();
+            let Some(span) = compiled.span(text, at..body_start) else {
+                continue;
+            };
+
+            // A signed URL names its signer's key, and is made to be handed out.
+            let is_public = text[..at].ends_with(b"X-Amz-Credential=");
+            let body = &text[body_start..span.end];
+            return Some(Token {
+                format,
+                span,
+                body_start,
+                is_placeholder: is_public || placeholder::is_placeholder(body),
+            });
+        }
+    }
+    None
+}
+
+impl Compiled {
+    fn new(format: &Format) -> Self {
+        let compile = |pattern: String| {
+            let regex = RegexBuilder::new(&pattern).unicode(false).build();
+            regex.expect("the tests compile every format")
+        };
+        Self {
+            lead: format.lead.map(|lead| compile(format!("(?:{lead})$"))),
+            body: compile(format!("^({})(?:[^A-Za-z0-9]|$)", format.body)),
+        }
+    }
+
+    /// The whole token around a prefix.
+    fn span(&self, text: &[u8], prefix: Range<usize>) -> Option<Range<usize>> {
+        let mut start = prefix.start;
+        if let Some(lead) = &self.lead {
+            start -= lead
+                .find(&text[start.saturating_sub(LONGEST_LEAD)..start])?
+                .len();
+        }
+        if !starts_word(text, start) {
+            return None;
+        }
+
+        let rest = &text[prefix.end..text.len().min(prefix.end + LONGEST_BODY)];
+        let body = self.body.captures(rest)?.get(1)?;
+        Some(start..prefix.end + body.end())
+    }
+}
+
+/// Whether no letter or digit comes before `at`, other than that of an escape.
+fn starts_word(text: &[u8], at: usize) -> bool {
+    match text[..at] {
+        [.., b'\\', b'n' | b'r' | b't' | b'0'] => true,
+        // A colour in a log.
+        [.., 0x1b, b'[', _, b'm'] | [.., 0x1b, b'[', _, _, b'm'] => true,
+        [.., b'%', high, low]
+        | [.., b'\\', b'x', high, low]
+        | [.., b'\\', b'u', _, _, high, low]
+            if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() =>
+        {
+            true
+        }
+        [.., last] => !last.is_ascii_alphanumeric(),
+        [] => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::secrets::samples;
+
+    /// The name and text of each token that is no placeholder.
+    fn credentials(text: &str) -> Vec<(&'static str, &str)> {
+        let mut tokens = find(text.as_bytes(), &Candidates::in_text(text.as_bytes()));
+        tokens.retain(|token| !token.is_placeholder);
+        let describe = |token: Token| (token.format.name, &text[token.span]);
+        tokens.into_iter().map(describe).collect()
+    }
+
+    #[test]
+    fn every_format_is_found_whole_wherever_it_stands() {
+        let places = [
+            ("", ""),
+            ("TOKEN=", "\r\n"),
+            ("{\"log\": \"first\\n", "\\nlast\"}"),
+            ("https://ada:", "@quill.dev/"),
+            ("https://quill.dev/?next=token%3D", "&page=2"),
+            ("It was ", ". Then it expired."),
+        ];
+        for format in FORMATS {
+            for seed in 0..60 {
+                let token = samples::token(format.name, seed);
+                let (before, after) = places[seed as usize % places.len()];
+                let text = format!("{before}{token}{after}");
+                let found = credentials(&text);
+
+                assert_eq!(found.len(), 1, "{text}");
+                assert_eq!(found[0], (format.name, &*token));
+            }
+        }
+    }
+
+    #[test]
+    fn the_prefilter_sees_every_prefix() {
+        for prefix in FORMATS.iter().flat_map(|format| format.prefixes) {
+            let text = format!("{prefix}{}", "0".repeat(20));
+            let candidates = Candidates::in_text(text.as_bytes());
+            assert_eq!(candidates.tokens.first(), Some(&0), "{prefix}");
+        }
+    }
+
+    #[test]
+    fn part_of_a_longer_word_is_no_token() {
+        let token = samples::token("npm-token", 1);
+        assert_eq!(credentials(&format!("a{token} {token}a")), []);
+    }
+
+    #[test]
+    fn placeholders_and_names_pass() {
+        let texts = [
+            format!("ghp_{}", "x".repeat(36)),
+            format!("ghp_{}", "0123456789abcdefghijklmnopqrstuvwxyz"),
+            format!("ghp_{}", "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"),
+            format!("dapi{}", "deadbeef".repeat(4)),
+            format!("AKIA{}", "IOSFODNN7EXAMPLE"),
+            format!("glpat-{}", "put-the-real-one-right-here"),
+            format!("glpat-{}", "YourAccessToken2Here"),
+            format!("cio{}", "ReadNextBlockFromBufferedStreams"),
+            format!("X-Amz-Credential={}", samples::token("aws-access-key", 1)),
+        ];
+        for text in texts {
+            assert_eq!(credentials(&text), []);
+        }
+    }
+}
