@@ -5,7 +5,17 @@ use serde::Deserialize;
 use super::{Detached, Unavailable};
 use crate::commit::{Change, Commit, Entry, Identity, Message, Mode, ObjectId};
 use crate::error::{Doing, Error, Result};
-use crate::{files, limits};
+use crate::{files, limits, text};
+
+/// Gitiles puts this before its JSON, so that no browser runs that as a script.
+const GUARD: &str = ")]}'";
+
+const NO_FACTS: Unavailable =
+    Unavailable::new("Gitiles JSON has no sizes, content, tree or history");
+const NO_MERGE_CHANGES: Unavailable =
+    Unavailable::new("Gitiles JSON does not list what a merge changes");
+const NO_TREE_DIFF: Unavailable =
+    Unavailable::new("the page has no `tree_diff`; ask Gitiles for it with `name-status=1`");
 
 pub struct Page {
     pub commits: Vec<Detached>,
@@ -15,21 +25,21 @@ pub struct Page {
 
 /// A commit or a page. One struct reads both, so that serde's errors keep their line.
 #[derive(Deserialize)]
-struct Record {
-    log: Option<Vec<Record>>,
+struct CommitOrPage {
+    log: Option<Vec<CommitOrPage>>,
     next: Option<String>,
     commit: Option<String>,
     parents: Option<Vec<String>>,
     author: Option<Identity>,
     committer: Option<Identity>,
     message: Option<String>,
-    tree_diff: Option<Vec<Diff>>,
+    tree_diff: Option<Vec<TreeChange>>,
 }
 
 #[derive(Deserialize)]
-struct Diff {
+struct TreeChange {
     #[serde(rename = "type")]
-    kind: Kind,
+    kind: ChangeKind,
     old_id: String,
     old_mode: u32,
     old_path: String,
@@ -40,7 +50,7 @@ struct Diff {
 
 #[derive(Deserialize, Clone, Copy)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum ChangeKind {
     Add,
     Modify,
     Delete,
@@ -48,105 +58,111 @@ enum Kind {
     Copy,
 }
 
+/// `name` is the file's, for errors.
 pub fn parse(text: &str, name: &str) -> Result<Page> {
     let text = text.trim_start_matches([' ', '\t', '\r', '\n']);
-    let json = text.strip_prefix(")]}'").unwrap_or(text);
-    let wrong = |why: &str| {
-        Error::new(format!("{name} is not Gitiles JSON: {why}"))
-            .hint("save a commit's or a log's URL with `?format=JSON`")
-    };
+    let json = text.strip_prefix(GUARD).unwrap_or(text);
     match json.trim_start().chars().next() {
-        None => return Err(wrong("it is empty")),
-        Some('<') => return Err(wrong("it is an HTML page")),
         Some('{') => {}
-        Some(_) => return Err(wrong("it does not start with a JSON object")),
+        Some('<') => return Err(not_gitiles(name, "it is an HTML page")),
+        Some(_) => return Err(not_gitiles(name, "it does not start with a JSON object")),
+        None => return Err(not_gitiles(name, "it is empty")),
     }
-    let mut record: Record =
+
+    let mut top: CommitOrPage =
         serde_json::from_str(json).doing(format_args!("read {name} as Gitiles JSON"))?;
-    let next = record.next.take();
-    let records = record.log.take().unwrap_or_else(|| vec![record]);
-    let commits = records
-        .into_iter()
-        .map(|record| record.into_commit().map_err(|why| wrong(&why)))
-        .collect::<Result<_>>()?;
+    let next = top.next.take();
+    let records = top.log.take().unwrap_or_else(|| vec![top]);
+
+    let mut commits = Vec::with_capacity(records.len());
+    for record in records {
+        if record.message.as_ref().map_or(0, String::len) > limits::MESSAGE_BYTES {
+            let what = format!("a message in {name}");
+            return Err(files::too_large(&what, limits::MESSAGE_BYTES));
+        }
+        let commit = record.into_commit();
+        commits.push(commit.map_err(|reason| not_gitiles(name, &reason))?);
+    }
     Ok(Page { commits, next })
 }
 
-impl Record {
+fn not_gitiles(name: &str, reason: &str) -> Error {
+    Error::new(format!("{name} is not Gitiles JSON: {reason}"))
+        .hint("save a commit's or a log's URL with `?format=JSON`")
+}
+
+impl CommitOrPage {
     fn into_commit(self) -> Result<Detached, String> {
         let message = self.message.ok_or("a commit has no `message`")?;
-        if message.len() > limits::MESSAGE_BYTES {
-            return Err(files::too_large("a message", limits::MESSAGE_BYTES).to_string());
+        let id = parse_id(&self.commit.ok_or("a commit has no `commit` id")?)?;
+        let mut parents = Vec::new();
+        for hex in self.parents.ok_or("a commit has no `parents`")? {
+            parents.push(parse_id(&hex)?);
         }
+
         let commit = Commit {
-            id: Some(id(&self.commit.ok_or("a commit has no `commit` id")?)?),
-            parents: self
-                .parents
-                .ok_or("a commit has no `parents`")?
-                .iter()
-                .map(|hex| id(hex))
-                .collect::<Result<_, _>>()?,
+            id: Some(id),
+            parents,
             author: self.author,
             committer: self.committer,
             message: Message::new(&message),
             ..Commit::default()
         };
         let changes = match self.tree_diff {
-            _ if commit.is_merge() => Err(Unavailable::new(
-                "Gitiles JSON does not list what a merge changes",
-            )),
-            None => Err(Unavailable::new(
-                "the page has no `tree_diff`; ask Gitiles for it with `name-status=1`",
-            )),
-            Some(diffs) => Ok(changes(diffs)?),
+            _ if commit.is_merge() => Err(NO_MERGE_CHANGES),
+            None => Err(NO_TREE_DIFF),
+            Some(listed) => Ok(changes(listed)?),
         };
-        Ok(Detached::new(
-            commit,
-            changes,
-            Unavailable::new("Gitiles JSON has no sizes, content, tree or history"),
-        ))
+        Ok(Detached::new(commit, changes, NO_FACTS))
     }
 }
 
-fn changes(diffs: Vec<Diff>) -> Result<Vec<Change>, String> {
+fn changes(listed: Vec<TreeChange>) -> Result<Vec<Change>, String> {
     let mut changes = Vec::new();
-    for diff in diffs {
-        let entry = |mode, hex| {
-            id(hex).map(|id| {
-                Some(Entry {
-                    mode: Mode::from_bits(mode),
-                    id,
-                })
-            })
-        };
-        let (old, new) = (
-            entry(diff.old_mode, &diff.old_id),
-            entry(diff.new_mode, &diff.new_id),
-        );
-        if matches!(diff.kind, Kind::Delete | Kind::Rename) {
-            changes.push(Change::new(diff.old_path, old.clone()?, None));
-        }
-        match diff.kind {
-            Kind::Add | Kind::Rename | Kind::Copy => {
-                changes.push(Change::new(diff.new_path, None, new?))
-            }
-            Kind::Modify => changes.push(Change::new(diff.new_path, old?, new?)),
-            Kind::Delete => {}
-        }
+    for change in listed {
+        change.add_to(&mut changes)?;
     }
     changes.sort_by(|a, b| a.path.cmp(&b.path));
+
     // A path that is renamed away and filled again is one modification.
     changes.dedup_by(|later, first| {
-        let same = later.path == first.path;
-        if same {
-            (first.old, first.new) = (first.old.or(later.old), first.new.or(later.new));
+        if later.path != first.path {
+            return false;
         }
-        same
+        first.old = first.old.or(later.old);
+        first.new = first.new.or(later.new);
+        true
     });
     Ok(changes)
 }
 
-fn id(hex: &str) -> Result<ObjectId, String> {
-    ObjectId::from_hex(hex.as_bytes())
-        .map_err(|_| format!("`{}` is no object id", crate::text::shorten(hex, 70)))
+impl TreeChange {
+    /// A rename is a deletion and an addition.
+    fn add_to(self, changes: &mut Vec<Change>) -> Result<(), String> {
+        use ChangeKind::{Add, Copy, Delete, Modify, Rename};
+
+        let old = || entry(self.old_mode, &self.old_id).map(Some);
+        let new = || entry(self.new_mode, &self.new_id).map(Some);
+        if matches!(self.kind, Delete | Rename) {
+            changes.push(Change::new(self.old_path, old()?, None));
+        }
+        match self.kind {
+            Add | Rename | Copy => changes.push(Change::new(self.new_path, None, new()?)),
+            Modify => changes.push(Change::new(self.new_path, old()?, new()?)),
+            Delete => {}
+        }
+        Ok(())
+    }
+}
+
+fn entry(mode: u32, hex: &str) -> Result<Entry, String> {
+    Ok(Entry {
+        mode: Mode::from_bits(mode),
+        id: parse_id(hex)?,
+    })
+}
+
+fn parse_id(hex: &str) -> Result<ObjectId, String> {
+    let id = ObjectId::from_hex(hex.as_bytes());
+    id.map_err(|_| format!("`{}` is no object id", text::shorten(hex, 70)))
 }

@@ -4,7 +4,7 @@ use bstr::{BStr, BString, ByteSlice};
 use gix::glob::wildmatch;
 
 use super::List;
-use crate::commit::folder_of;
+use crate::commit::{file_name, folder_of};
 
 /// A glob as in `.gitignore`.
 #[derive(Debug, Clone, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
@@ -16,46 +16,65 @@ pub struct Glob {
     /// What every match starts and ends with, which rules out most paths at once.
     prefix: BString,
     suffix: BString,
+    /// It has no wildcard, so `prefix` is all of it.
     is_literal: bool,
     is_negated: bool,
+    /// It has a slash, and so starts at the root. Otherwise it matches a name at any depth.
     is_anchored: bool,
     is_folder: bool,
 }
 
 impl TryFrom<String> for Glob {
-    type Error = String;
+    type Error = &'static str;
 
-    fn try_from(source: String) -> Result<Self, String> {
-        let mut escapes = source.split('\\').skip(1);
-        let last_class = source
-            .rmatch_indices('[')
-            .map(|(at, _)| at)
-            .find(|&at| !source[..at].ends_with('\\'));
-        let braces = source
-            .split_once('{')
-            .and_then(|(_, rest)| rest.split_once('}'));
-        let fault = if source.trim().trim_matches(['/', '!', '.']).is_empty() {
-            "this glob names nothing; `**` matches every path"
-        } else if escapes.any(|rest| !rest.starts_with(['[', ']', '!', '#', ' ', '{', '}'])) {
-            "a backslash does not separate folders in a glob: write `/` on every system"
-        } else if last_class.is_some_and(|at| !source[at..].contains(']')) {
-            "this glob never closes its `[`"
-        } else if braces.is_some_and(|(inside, _)| inside.contains(',')) {
-            "globs have no `{a,b}`: list each one"
-        } else if source.split('/').any(|name| name == "..") {
-            "a glob cannot hold `..`: paths start at the repository's root"
-        } else {
-            return Ok(Self::new(
-                if source.ends_with("\\ ") {
-                    &source
-                } else {
-                    source.trim_end()
-                }
-                .as_bytes(),
-            ));
-        };
-        Err(fault.to_owned())
+    fn try_from(source: String) -> Result<Self, Self::Error> {
+        if let Some(mistake) = mistake_in(&source) {
+            return Err(mistake);
+        }
+        if source.ends_with("\\ ") {
+            return Ok(Self::new(source.as_bytes()));
+        }
+        Ok(Self::new(source.trim_end().as_bytes()))
     }
+}
+
+/// Git would take each of these, and quietly match nothing or something else.
+fn mistake_in(source: &str) -> Option<&'static str> {
+    if source.trim().trim_matches(['/', '!', '.']).is_empty() {
+        Some("this glob names nothing; `**` matches every path")
+    } else if has_backslash_as_separator(source) {
+        Some("a backslash does not separate folders in a glob: write `/` on every system")
+    } else if has_unclosed_class(source) {
+        Some("this glob never closes its `[`")
+    } else if has_alternatives(source) {
+        Some("globs have no `{a,b}`: list each one")
+    } else if source.split('/').any(|name| name == "..") {
+        Some("a glob cannot hold `..`: paths start at the repository's root")
+    } else {
+        None
+    }
+}
+
+fn has_backslash_as_separator(source: &str) -> bool {
+    let mut escaped = source.split('\\').skip(1);
+    escaped.any(|rest| !rest.starts_with(['[', ']', '!', '#', ' ', '{', '}']))
+}
+
+fn has_unclosed_class(source: &str) -> bool {
+    for (position, _) in source.rmatch_indices('[') {
+        if !source[..position].ends_with('\\') {
+            return !source[position..].contains(']');
+        }
+    }
+    false
+}
+
+fn has_alternatives(source: &str) -> bool {
+    let Some((_, rest)) = source.split_once('{') else {
+        return false;
+    };
+    rest.split_once('}')
+        .is_some_and(|(inside, _)| inside.contains(','))
 }
 
 impl From<Glob> for String {
@@ -72,19 +91,17 @@ impl std::fmt::Display for Glob {
 
 impl Glob {
     pub fn new(source: &[u8]) -> Self {
-        let (is_negated, text) = source
-            .strip_prefix(b"!")
-            .map_or((false, source), |rest| (true, rest));
-        let (is_folder, text) = text
-            .strip_suffix(b"/")
-            .map_or((false, text), |rest| (true, rest));
+        let is_negated = source.starts_with(b"!");
+        let text = source.strip_prefix(b"!").unwrap_or(source);
+        let is_folder = text.ends_with(b"/");
+        let text = text.strip_suffix(b"/").unwrap_or(text);
         let is_anchored = text.contains(&b'/');
-        let text = text
-            .strip_prefix(b"/")
-            .or(text.strip_prefix(b"./"))
-            .unwrap_or(text);
-        let (mut prefix, mut is_literal, mut bytes) =
-            (BString::default(), true, text.iter().copied());
+        let unanchored = text.strip_prefix(b"/").or(text.strip_prefix(b"./"));
+        let text = unanchored.unwrap_or(text);
+
+        let mut prefix = BString::default();
+        let mut is_literal = true;
+        let mut bytes = text.iter().copied();
         while is_literal && let Some(byte) = bytes.next() {
             match byte {
                 b'*' | b'?' | b'[' => is_literal = false,
@@ -92,12 +109,13 @@ impl Glob {
                 _ => prefix.push(byte),
             }
         }
-        let suffix = text[text.rfind_byteset(b"*?]\\/").map_or(0, |at| at + 1)..].into();
+        let suffix_start = text.rfind_byteset(b"*?]\\/").map_or(0, |last| last + 1);
+
         Self {
             source: source.into(),
             text: text.into(),
             prefix,
-            suffix,
+            suffix: text[suffix_start..].into(),
             is_literal,
             is_negated,
             is_anchored,
@@ -107,31 +125,32 @@ impl Glob {
 
     /// Whether it names the file or one of the folders above it.
     pub fn matches(&self, path: &[u8]) -> bool {
-        let skipped = usize::from(self.is_folder);
         if !self.is_anchored {
-            return path
-                .rsplit(|&byte| byte == b'/')
-                .skip(skipped)
-                .any(|name| self.names(name));
+            let names = path.rsplit(|&byte| byte == b'/');
+            let mut names = names.skip(usize::from(self.is_folder));
+            return names.any(|name| self.matches_exactly(name));
         }
-        let ends = std::iter::once(path.len()).chain(memchr::memrchr_iter(b'/', path));
-        path.starts_with(&self.prefix) && ends.skip(skipped).any(|end| self.names(&path[..end]))
+
+        if !path.starts_with(&self.prefix) {
+            return false;
+        }
+        if !self.is_folder && self.matches_exactly(path) {
+            return true;
+        }
+        memchr::memrchr_iter(b'/', path).any(|slash| self.matches_exactly(&path[..slash]))
     }
 
-    fn names(&self, text: &[u8]) -> bool {
+    fn matches_exactly(&self, text: &[u8]) -> bool {
         if self.is_literal {
             return text == self.prefix;
         }
         // The last byte alone rules out most names, without a call.
-        self.suffix
-            .last()
-            .is_none_or(|last| text.last() == Some(last))
-            && text.ends_with(&self.suffix)
-            && wildmatch(
-                self.text.as_bstr(),
-                text.as_bstr(),
-                wildmatch::Mode::NO_MATCH_SLASH_LITERAL,
-            )
+        if !self.suffix.is_empty() && text.last() != self.suffix.last() {
+            return false;
+        }
+
+        let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
+        text.ends_with(&self.suffix) && wildmatch(self.text.as_bstr(), text.as_bstr(), mode)
     }
 
     /// What every matching path starts with.
@@ -155,9 +174,9 @@ impl Glob {
 
     /// What the name of every matching file starts with, if the glob is plainly about files.
     pub fn name_prefix(&self) -> Option<&BStr> {
-        let name = crate::commit::file_name(&self.text);
-        Some(&name[..name.find_byteset(b"*?[\\").unwrap_or(name.len())])
-            .filter(|start| start.contains(&b'.') && !self.is_folder)
+        let name = file_name(&self.text);
+        let start = &name[..name.find_byteset(b"*?[\\").unwrap_or(name.len())];
+        (start.contains(&b'.') && !self.is_folder).then_some(start)
     }
 
     pub fn is_negated(&self) -> bool {
@@ -170,29 +189,30 @@ pub type Globs = List<Glob>;
 
 impl Globs {
     pub fn matches(&self, path: &[u8]) -> bool {
-        self.iter()
-            .rfind(|glob| glob.matches(path))
-            .is_some_and(|glob| !glob.is_negated)
+        let last_match = self.iter().rfind(|glob| glob.matches(path));
+        last_match.is_some_and(|glob| !glob.is_negated)
     }
 }
 
-/// A glob for a policy that names just this path.
+/// A glob for a policy that names just this path. What a glob cannot spell becomes a `?`.
 pub fn glob_for(path: &[u8]) -> String {
-    let mut glob = String::from(if path.contains(&b'/') && !path.starts_with(b"!") {
-        ""
-    } else {
-        "/"
-    });
+    let mut glob = String::new();
+    if !path.contains(&b'/') || path.starts_with(b"!") {
+        glob.push('/');
+    }
+
     for (start, end, c) in path.char_indices() {
+        let is_unspellable = match c {
+            '\\' | char::REPLACEMENT_CHARACTER => true,
+            ',' => path.contains(&b'{'),
+            ' ' => end == path.len(),
+            _ => c.is_control(),
+        };
         match c {
+            _ if is_unspellable => glob += &"?".repeat(end - start),
             '*' | '?' => glob.extend(['[', c, ']']),
             '[' | ']' => glob.extend(['\\', c]),
-            ',' if path.contains(&b'{') => glob.push('?'),
-            ' ' if end == path.len() => glob.push('?'),
-            c if c == '\\' || c == char::REPLACEMENT_CHARACTER || c.is_control() => {
-                glob += &"?".repeat(end - start)
-            }
-            c => glob.push(c),
+            _ => glob.push(c),
         }
     }
     glob

@@ -1,3 +1,5 @@
+//! Lists, for which a policy may give a single value.
+
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;

@@ -1,3 +1,5 @@
+//! Sizes and times, as plain numbers or with a unit.
+
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -24,14 +26,16 @@ impl TryFrom<Quantity> for Size {
     type Error = String;
 
     fn try_from(quantity: Quantity) -> Result<Self, String> {
-        match quantity {
-            Quantity::Plain(bytes) => Ok(Self(bytes)),
-            Quantity::WithUnit(size) => match size.trim().parse::<bytesize::ByteSize>() {
-                Ok(size) => Ok(Self(size.0)),
-                Err(_) => Err(format!(
-                    "`{size}` is no size: write bytes, or such as \"500 KiB\" or \"2MB\""
-                )),
-            },
+        let text = match quantity {
+            Quantity::Plain(bytes) => return Ok(Self(bytes)),
+            Quantity::WithUnit(text) => text,
+        };
+
+        match text.trim().parse::<bytesize::ByteSize>() {
+            Ok(size) => Ok(Self(size.0)),
+            Err(_) => Err(format!(
+                "`{text}` is no size: write bytes, or such as \"500 KiB\" or \"2MB\""
+            )),
         }
     }
 }
@@ -66,16 +70,19 @@ impl TryFrom<Quantity> for Timeout {
     fn try_from(quantity: Quantity) -> Result<Self, Self::Error> {
         let duration = match quantity {
             Quantity::Plain(seconds) => Some(Duration::from_secs(seconds)),
-            Quantity::WithUnit(time) => time
-                .parse::<jiff::SignedDuration>()
-                .ok()
-                .and_then(|time| time.try_into().ok()),
+            Quantity::WithUnit(text) => parse_duration(&text),
         };
-        duration
-            .filter(|time| !time.is_zero())
-            .map(Self)
-            .ok_or("this is no timeout: write seconds, or such as \"30s\" or \"2m\"")
+
+        match duration {
+            Some(duration) if !duration.is_zero() => Ok(Self(duration)),
+            _ => Err("this is no timeout: write seconds, or such as \"30s\" or \"2m\""),
+        }
     }
+}
+
+fn parse_duration(text: &str) -> Option<Duration> {
+    let signed: jiff::SignedDuration = text.parse().ok()?;
+    signed.try_into().ok()
 }
 
 impl From<Timeout> for Quantity {

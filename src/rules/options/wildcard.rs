@@ -1,3 +1,5 @@
+//! Patterns for names of people, branches and labels.
+
 use crate::commit::Identity;
 use crate::text;
 
@@ -11,15 +13,18 @@ impl Wildcard {
         matches(&self.0, text)
     }
 
-    /// By name or by email, in any letter case. A pattern with `@` is about the email alone, since a name can be anything.
+    /// By name or by email, in any letter case.
     pub fn names(&self, identity: &Identity) -> bool {
         let pattern = text::fold(&self.0);
-        let is = |field: &str| matches(&pattern, &text::fold(field));
+        let is_match = |field: &str| matches(&pattern, &text::fold(field));
         if pattern.contains('<') {
-            is(&identity.to_string())
-        } else {
-            is(&identity.email) || (!pattern.contains('@') && is(&identity.name))
+            return is_match(&identity.to_string());
         }
+        // A name can be anything, even somebody else's address.
+        if pattern.contains('@') {
+            return is_match(&identity.email);
+        }
+        is_match(&identity.email) || is_match(&identity.name)
     }
 }
 
@@ -28,16 +33,21 @@ fn matches(pattern: &str, text: &str) -> bool {
         return pattern == text;
     };
     let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text
-        .strip_prefix(start)
-        .and_then(|text| text.strip_suffix(end));
-    between
-        .and_then(|text| {
-            middle
-                .split('*')
-                .try_fold(text, |text, part| Some(text.split_once(part)?.1))
-        })
-        .is_some()
+    let Some(text) = text.strip_prefix(start) else {
+        return false;
+    };
+    let Some(mut text) = text.strip_suffix(end) else {
+        return false;
+    };
+
+    // Taking each part as early as possible leaves the most room for the others.
+    for part in middle.split('*') {
+        match text.split_once(part) {
+            Some((_, after)) => text = after,
+            None => return false,
+        }
+    }
+    true
 }
 
 impl std::fmt::Display for Wildcard {
