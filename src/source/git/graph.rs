@@ -1,15 +1,14 @@
 //! The part of the commit graph that has been read so far.
 
-use std::collections::BinaryHeap;
-
 use gix::objs::Kind;
 use rustc_hash::FxHashMap;
 
 use super::{Objects, parse};
 use crate::commit::ObjectId;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::source::Bytes;
 
+/// A node's position. It is smaller than an id, and needs no hashing.
 pub(super) type Index = u32;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,16 +23,24 @@ pub struct Node {
     pub id: ObjectId,
     pub time: i64,
     pub state: State,
-    pub hidden: bool,
-    pub seen: bool,
-    pub queued: bool,
+    pub marks: Marks,
     /// Positions in [`Graph::edges`].
     parents: std::ops::Range<u32>,
+}
+
+/// What the current walk has done with a commit.
+#[derive(Clone, Copy, Default)]
+pub struct Marks {
+    pub is_hidden: bool,
+    /// It was put in the queue, where it may still be.
+    pub is_seen: bool,
+    pub is_queued: bool,
 }
 
 pub struct Graph<'a> {
     pub(super) objects: &'a Objects,
     pub(super) nodes: Vec<Node>,
+    /// The parents of all commits, one after another.
     edges: Vec<Index>,
     by_id: FxHashMap<ObjectId, Index>,
 }
@@ -58,24 +65,24 @@ impl<'a> Graph<'a> {
             objects,
             nodes: Vec::new(),
             edges: Vec::new(),
-            by_id: Default::default(),
+            by_id: FxHashMap::default(),
         }
     }
 
+    /// The commit's node, which is added if it is new.
     pub(super) fn node(&mut self, id: ObjectId) -> Index {
-        *self.by_id.entry(id).or_insert_with(|| {
-            let node = Node {
+        let next = self.nodes.len() as Index;
+        let index = *self.by_id.entry(id).or_insert(next);
+        if index == next {
+            self.nodes.push(Node {
                 id,
                 time: 0,
                 state: State::Named,
-                hidden: false,
-                seen: false,
-                queued: false,
+                marks: Marks::default(),
                 parents: 0..0,
-            };
-            self.nodes.push(node);
-            self.nodes.len() as Index - 1
-        })
+            });
+        }
+        index
     }
 
     pub(super) fn parents(&self, index: Index) -> &[Index] {
@@ -83,120 +90,72 @@ impl<'a> Graph<'a> {
         &self.edges[range.start as usize..range.end as usize]
     }
 
-    pub(super) fn parent(&self, index: Index, nth: usize) -> Option<Index> {
-        self.parents(index).get(nth).copied()
+    pub(super) fn is_missing(&self, index: Index) -> bool {
+        self[index].state == State::Missing
     }
 
-    /// Learns a commit's time and parents. Returns its bytes if they were read on the way.
-    pub(super) fn load(&mut self, index: Index, want_bytes: bool) -> Result<Option<Bytes>> {
+    pub(super) fn missing(&self, index: Index) -> Error {
+        self.objects.missing(self[index].id, Kind::Commit)
+    }
+
+    /// Learns a commit's time and parents in the cheapest way.
+    pub(super) fn load(&mut self, index: Index) -> Result<()> {
+        if self[index].state == State::Named && !self.load_from_commit_graph(index) {
+            self.load_object(index)?;
+        }
+        Ok(())
+    }
+
+    /// Learns them from the commit's object, and returns that. `None` if they were known already, or
+    /// the commit is missing.
+    pub(super) fn load_object(&mut self, index: Index) -> Result<Option<Bytes>> {
         if self[index].state != State::Named {
             return Ok(None);
         }
-        let (id, first, objects) = (self[index].id, self.edges.len() as u32, self.objects);
-        let mut link = |parent| {
-            let parent = self.node(parent);
-            self.edges.push(parent);
+        let id = self[index].id;
+        let found = self.objects.find(id, Kind::Commit)?;
+        let Some(object) = found.filter(|object| object.kind == Kind::Commit) else {
+            self[index].state = State::Missing;
+            return Ok(None);
         };
-        let listed = if want_bytes {
-            None
-        } else {
-            from_commit_graph(objects, id)
+
+        let first_edge = self.edges.len();
+        let time = parse::links(id, &object.bytes, |parent| self.add_edge(parent))?;
+        self.set_loaded(index, time, first_edge);
+        Ok(Some(object.bytes))
+    }
+
+    /// Returns whether git's commit-graph file has the commit.
+    fn load_from_commit_graph(&mut self, index: Index) -> bool {
+        let Some(file) = self.objects.database.commit_graph() else {
+            return false;
         };
-        let (time, raw) = match listed {
-            Some((time, parents)) => {
-                parents.into_iter().for_each(link);
-                (time, None)
-            }
-            None => match objects.find(id, Kind::Commit)? {
-                Some(object) if object.kind == Kind::Commit => (
-                    parse::links(id, &object.bytes, &mut link)?,
-                    Some(object.bytes),
-                ),
-                _ => {
-                    self[index].state = State::Missing;
-                    return Ok(None);
-                }
-            },
+        let Some(commit) = file.commit_by_id(self[index].id) else {
+            return false;
         };
-        let last = self.edges.len() as u32;
+
+        let first_edge = self.edges.len();
+        for parent in commit.iter_parents() {
+            let Ok(position) = parent else {
+                return false;
+            };
+            self.add_edge(file.id_at(position).to_owned());
+        }
+        self.set_loaded(index, commit.committer_timestamp() as i64, first_edge);
+        true
+    }
+
+    fn add_edge(&mut self, parent: ObjectId) {
+        let parent = self.node(parent);
+        self.edges.push(parent);
+    }
+
+    /// The commit's parents are the edges from `first_edge` on.
+    fn set_loaded(&mut self, index: Index, time: i64, first_edge: usize) {
+        let parents = first_edge as u32..self.edges.len() as u32;
         let node = &mut self[index];
-        (node.time, node.parents, node.state) = (time, first..last, State::Loaded);
-        Ok(raw)
+        node.time = time;
+        node.parents = parents;
+        node.state = State::Loaded;
     }
-
-    fn loaded(&mut self, id: ObjectId) -> Result<Index> {
-        let index = self.node(id);
-        self.load(index, false)?;
-        if self[index].state == State::Missing {
-            Err(self.objects.missing(id, Kind::Commit))
-        } else {
-            Ok(index)
-        }
-    }
-
-    /// Whether `target` is one of `tips` or an ancestor of one. Exact under any clock skew.
-    pub fn reaches(&mut self, tips: &[ObjectId], target: ObjectId) -> Result<bool> {
-        if tips.is_empty() || tips.contains(&target) {
-            return Ok(!tips.is_empty());
-        }
-        let target = self.loaded(target)?;
-        // True for the target's own ancestors, which cannot lead to it.
-        let mut below = FxHashMap::from_iter([(target, true)]);
-        let mut queue = BinaryHeap::from([(self[target].time, true, target)]);
-        // The queued commits that might still lead to it.
-        let mut open = rustc_hash::FxHashSet::default();
-        for &tip in tips {
-            let tip = self.loaded(tip)?;
-            below.insert(tip, false);
-            open.insert(tip);
-            queue.push((self[tip].time, false, tip));
-        }
-        let mut cuts = Vec::new();
-        while let Some((_, _, index)) = queue.pop() {
-            let is_below = below[&index];
-            open.remove(&index);
-            for nth in 0..self.parents(index).len() {
-                let parent = self.parents(index)[nth];
-                if parent == target {
-                    return Ok(true);
-                }
-                if below.get(&parent).is_some_and(|&known| known || !is_below) {
-                    continue;
-                }
-                below.insert(parent, is_below);
-                self.load(parent, false)?;
-                if self[parent].state == State::Missing {
-                    cuts.extend((self[index].time >= self[target].time).then_some(parent));
-                    continue;
-                }
-                if is_below {
-                    open.remove(&parent)
-                } else {
-                    open.insert(parent)
-                };
-                queue.push((self[parent].time, is_below, parent));
-            }
-            if open.is_empty() && cuts.iter().all(|cut| below[cut]) {
-                break;
-            }
-        }
-        match cuts.into_iter().find(|cut| !below[cut]) {
-            Some(cut) => Err(self.objects.missing(self[cut].id, Kind::Commit)),
-            None => Ok(false),
-        }
-    }
-}
-
-fn from_commit_graph(objects: &Objects, id: ObjectId) -> Option<(i64, Vec<ObjectId>)> {
-    let graph = objects.database.commit_graph()?;
-    let commit = graph.commit_by_id(id)?;
-    let parents = commit.iter_parents().map(|position| {
-        position
-            .ok()
-            .map(|position| graph.id_at(position).to_owned())
-    });
-    Some((
-        commit.committer_timestamp() as i64,
-        parents.collect::<Option<_>>()?,
-    ))
 }

@@ -1,6 +1,8 @@
 //! A git repository, read with gix. The `git` program is asked only for what gix cannot do.
 
+mod ancestry;
 mod backports;
+mod comparison;
 mod database;
 mod delta;
 mod diff;
@@ -11,10 +13,12 @@ mod graph;
 mod loose;
 mod objects;
 mod pack_cache;
+mod pack_index;
 mod packs;
 pub mod parse;
 mod pending;
 mod process;
+mod range;
 mod reader;
 mod refs;
 mod revision;
@@ -32,12 +36,12 @@ pub use discover::nearest_work_tree;
 pub use fetch::Depth;
 pub use graph::Graph;
 pub use objects::Objects;
+pub use range::{Range, Selected, Selection};
 pub use reader::{Reader, View};
 pub use refs::{Ref, is_ref_name};
 pub use revision::{is_abbreviated_id, split_ancestry};
 pub use scratch::{ScratchRepo, remote_tip};
 pub use url::{Url, hide_credentials};
-pub use walk::{Range, Selected, Selection};
 
 use crate::environment::Environment;
 use crate::error::{Error, Result};

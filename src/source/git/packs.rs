@@ -13,9 +13,9 @@ use gix::odb::pack::data::entry::Header as EntryKind;
 use gix::odb::pack::{data, index};
 use gix::zlib::Inflate;
 
-use super::delta;
 use super::objects::Object;
 use super::pack_cache::{Location, PackCache};
+use super::{delta, pack_index};
 use crate::commit::ObjectId;
 use crate::limits;
 
@@ -143,7 +143,7 @@ impl Pack {
     fn offset_of(&self, id: &gix::oid) -> Option<u64> {
         let open = || index::File::at(&self.index_path, self.hash).ok();
         let index = self.index.get_or_init(open).as_ref()?;
-        let offset = index.pack_offset_at_index(index.lookup(id)?);
+        let offset = pack_index::find(index, id)?;
         // An index can outlive its pack.
         self.data().and(Some(offset))
     }

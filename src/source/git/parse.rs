@@ -1,112 +1,156 @@
-//! Commit objects, read as leniently as git reads them: a malformed identity or date must not stop a run.
+//! Commit objects, read as leniently as git reads them: a malformed identity or date must not stop a
+//! run.
 
 use bstr::ByteSlice;
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::commit::{Commit, Identity, Message, ObjectId};
 use crate::error::{Error, Result};
 use crate::{files, limits};
 
-/// The header's lines, and then the message.
-struct Header<'a>(&'a [u8]);
+/// The lines of an object's header. Once they have ended, `rest` is the message.
+struct HeaderLines<'a> {
+    rest: &'a [u8],
+}
 
-impl<'a> Iterator for Header<'a> {
+impl<'a> Iterator for HeaderLines<'a> {
     type Item = &'a [u8];
 
     fn next(&mut self) -> Option<&'a [u8]> {
-        let (line, rest) = self
-            .0
-            .split_at(memchr::memchr(b'\n', self.0).unwrap_or(self.0.len()));
-        self.0 = rest.get(1..).unwrap_or_default();
-        Some(line).filter(|line| !line.is_empty())
+        let end = memchr::memchr(b'\n', self.rest).unwrap_or(self.rest.len());
+        let line = &self.rest[..end];
+        self.rest = self.rest.get(end + 1..).unwrap_or_default();
+        (!line.is_empty()).then_some(line)
     }
 }
 
-fn corrupt(id: ObjectId) -> Error {
-    Error::new(format!(
-        "object {id} is corrupt: its header does not name valid objects"
-    ))
-}
-
-fn id_after(key: &str, line: Option<&[u8]>, owner: ObjectId) -> Result<ObjectId> {
-    let hex = line.and_then(|line| line.strip_prefix(key.as_bytes()));
-    hex.and_then(|hex| ObjectId::from_hex(hex).ok())
-        .filter(|id| id.kind() == owner.kind())
-        .ok_or_else(|| corrupt(owner))
+/// What a commit says beside its links, still in its own encoding.
+struct Fields<'a> {
+    author: Option<&'a [u8]>,
+    committer: Option<&'a [u8]>,
+    encoding: &'static Encoding,
+    is_signed: bool,
+    message: &'a [u8],
 }
 
 pub(super) fn tag_target(id: ObjectId, raw: &[u8]) -> Result<ObjectId> {
-    id_after("object ", Header(raw).next(), id)
+    first_link(id, raw, b"object ")
 }
 
 pub(super) fn tree(id: ObjectId, raw: &[u8]) -> Result<ObjectId> {
-    id_after("tree ", Header(raw).next(), id)
+    first_link(id, raw, b"tree ")
+}
+
+fn first_link(owner: ObjectId, raw: &[u8], key: &[u8]) -> Result<ObjectId> {
+    let line = HeaderLines { rest: raw }.next().unwrap_or_default();
+    link(owner, line.strip_prefix(key).unwrap_or_default())
+}
+
+fn link(owner: ObjectId, hex: &[u8]) -> Result<ObjectId> {
+    match ObjectId::from_hex(hex) {
+        Ok(id) if id.kind() == owner.kind() => Ok(id),
+        _ => Err(Error::new(format!(
+            "object {owner} is corrupt: its header does not name valid objects"
+        ))),
+    }
 }
 
 /// Reports each parent and returns the time: all that a walk needs.
-pub(super) fn links(id: ObjectId, raw: &[u8], mut parent: impl FnMut(ObjectId)) -> Result<i64> {
-    let mut lines = Header(raw).skip(1).peekable();
-    while let Some(line) = lines.next_if(|line| line.starts_with(b"parent ")) {
-        parent(id_after("parent ", Some(line), id)?);
+pub(super) fn links(id: ObjectId, raw: &[u8], mut on_parent: impl FnMut(ObjectId)) -> Result<i64> {
+    let mut lines = HeaderLines { rest: raw };
+    let _tree = lines.next();
+
+    // As for git, only the lines right after the tree name parents.
+    let mut line = lines.next();
+    while let Some(hex) = line.and_then(|line| line.strip_prefix(b"parent ")) {
+        on_parent(link(id, hex)?);
+        line = lines.next();
     }
-    let committer = lines
-        .find(|line| line.starts_with(b"committer "))
-        .unwrap_or_default();
-    let date = committer[committer
-        .rfind_byte(b'>')
-        .map_or(committer.len(), |i| i + 1)..]
-        .trim_ascii_start();
-    let digits = date.iter().take_while(|b| b.is_ascii_digit());
-    Ok(digits.fold(0i64, |time, digit| {
-        time.saturating_mul(10)
-            .saturating_add(i64::from(digit - b'0'))
-    }))
+
+    while let Some(text) = line {
+        if text.starts_with(b"committer ") {
+            return Ok(time_of(text));
+        }
+        line = lines.next();
+    }
+    Ok(0)
+}
+
+/// The seconds after an identity's email, or zero.
+fn time_of(identity: &[u8]) -> i64 {
+    let Some(email_end) = identity.rfind_byte(b'>') else {
+        return 0;
+    };
+
+    let mut seconds = 0i64;
+    for byte in identity[email_end + 1..].trim_ascii_start() {
+        if !byte.is_ascii_digit() {
+            break;
+        }
+        let digit = i64::from(byte - b'0');
+        seconds = seconds.saturating_mul(10).saturating_add(digit);
+    }
+    seconds
 }
 
 pub fn commit(id: ObjectId, raw: &[u8]) -> Result<Commit> {
     let mut parents = Vec::new();
     let time = links(id, raw, |parent| parents.push(parent))?;
-    let (mut author, mut committer, mut encoding, mut signed) =
-        (None, None, encoding_rs::UTF_8, false);
-    let mut header = Header(raw);
-    for line in header.by_ref().filter(|line| line[0] != b' ') {
-        match line
-            .find_byte(b' ')
-            .map(|space| (&line[..space], &line[space + 1..]))
-        {
-            Some((b"author", value)) => author = author.or(Some(value)),
-            Some((b"committer", value)) => committer = committer.or(Some(value)),
-            Some((b"encoding", value)) => encoding = self::encoding(value),
-            Some((b"gpgsig" | b"gpgsig-sha256", _)) => signed = true,
-            _ => {}
-        }
+
+    let fields = Fields::of(raw);
+    if fields.message.len() > limits::MESSAGE_BYTES {
+        let what = format!("the message of commit {id}");
+        return Err(files::too_large(&what, limits::MESSAGE_BYTES));
     }
-    if header.0.len() > limits::MESSAGE_BYTES {
-        return Err(files::too_large(
-            &format!("the message of commit {id}"),
-            limits::MESSAGE_BYTES,
-        ));
-    }
-    let decode = |bytes| encoding.decode_without_bom_handling(bytes).0;
-    let identity = |line: Option<_>| Some(Identity::parse(&decode(line.unwrap_or_default())));
+
+    let decode = |bytes| fields.encoding.decode_without_bom_handling(bytes).0;
+    let author = decode(fields.author.unwrap_or_default());
+    let committer = decode(fields.committer.unwrap_or_default());
     Ok(Commit {
         id: Some(id),
         tree: Some(tree(id, raw)?),
         parents,
-        author: identity(author),
-        committer: identity(committer),
+        author: Some(Identity::parse(&author)),
+        committer: Some(Identity::parse(&committer)),
         time,
-        message: Message::new(&decode(header.0)),
-        signed: Some(signed),
+        message: Message::new(&decode(fields.message)),
+        signed: Some(fields.is_signed),
     })
 }
 
-pub fn encoding(label: &[u8]) -> &'static encoding_rs::Encoding {
+impl<'a> Fields<'a> {
+    fn of(raw: &'a [u8]) -> Self {
+        let mut fields = Self {
+            author: None,
+            committer: None,
+            encoding: UTF_8,
+            is_signed: false,
+            message: b"",
+        };
+
+        let mut lines = HeaderLines { rest: raw };
+        for line in &mut lines {
+            if let Some(value) = line.strip_prefix(b"author ") {
+                fields.author.get_or_insert(value);
+            } else if let Some(value) = line.strip_prefix(b"committer ") {
+                fields.committer.get_or_insert(value);
+            } else if let Some(label) = line.strip_prefix(b"encoding ") {
+                fields.encoding = encoding(label);
+            } else if line.starts_with(b"gpgsig ") || line.starts_with(b"gpgsig-sha256 ") {
+                fields.is_signed = true;
+            }
+        }
+
+        fields.message = lines.rest;
+        fields
+    }
+}
+
+/// The encoding that a commit or `i18n.commitEncoding` names, or else UTF-8.
+pub fn encoding(label: &[u8]) -> &'static Encoding {
     // Git's own alias, which the Encoding Standard lacks.
-    let label = if label.eq_ignore_ascii_case(b"latin-1") {
-        b"latin1"
-    } else {
-        label
-    };
-    encoding_rs::Encoding::for_label(label)
-        .map_or(encoding_rs::UTF_8, encoding_rs::Encoding::output_encoding)
+    if label.eq_ignore_ascii_case(b"latin-1") {
+        return encoding_rs::WINDOWS_1252;
+    }
+    Encoding::for_label(label).map_or(UTF_8, Encoding::output_encoding)
 }

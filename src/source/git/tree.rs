@@ -5,166 +5,195 @@ use std::cmp::Ordering;
 use crate::commit::{Entry, Mode, ObjectId};
 use crate::error::{Error, Result};
 
-/// The entries of one tree that are still to be read.
+/// The entries of one tree that are still to be read. Each is `MODE NAME\0ID`.
 pub struct Cursor<'t> {
     pub rest: &'t [u8],
     pub tree: ObjectId,
 }
 
 #[derive(Clone, Copy)]
-pub struct Item<'t> {
+pub struct NamedEntry<'t> {
     pub name: &'t [u8],
     pub entry: Entry,
 }
 
 /// One name whose entries differ between two trees. A file and a folder never pair up.
 pub struct Difference<'t> {
-    pub key: Item<'t>,
+    /// Either side, for its name and its order.
+    pub key: NamedEntry<'t>,
     pub old: Option<Entry>,
     pub new: Option<Entry>,
 }
 
 impl<'t> Cursor<'t> {
-    /// The length of the next entry: `mode name\0id`.
-    fn width(&self) -> Option<usize> {
-        let width = first_nul(self.rest)? + 1 + self.tree.kind().len_in_bytes();
-        (width <= self.rest.len()).then_some(width)
-    }
-
-    fn peek(&self) -> Result<Option<(Item<'t>, usize)>> {
+    pub fn next(&mut self) -> Result<Option<NamedEntry<'t>>> {
         if self.rest.is_empty() {
             return Ok(None);
         }
-        let parse = || {
-            let width = self.width()?;
-            let (text, id) = self.rest[..width].split_at(width - self.tree.kind().len_in_bytes());
-            let space = text.iter().position(|&b| b == b' ')?;
-            let digit = |bits: u32, b: &u8| Some(bits << 3 | char::from(*b).to_digit(8)?);
-            let mode = Mode::from_bits(text[..space].iter().try_fold(0, digit)?);
-            let name = Some(&text[space + 1..text.len() - 1]).filter(|name| !name.is_empty())?;
-            Some((
-                Item {
-                    name,
-                    entry: Entry {
-                        mode,
-                        id: ObjectId::from_bytes_or_panic(id),
-                    },
-                },
-                width,
-            ))
-        };
-        parse()
-            .map(Some)
-            .ok_or_else(|| Error::new(format!("tree {} is corrupt", self.tree)))
-    }
-
-    pub fn next(&mut self) -> Result<Option<Item<'t>>> {
-        Ok(self.peek()?.map(|(item, width)| {
-            self.rest = &self.rest[width..];
-            item
-        }))
+        match self.parse_next() {
+            Some(entry) => Ok(Some(entry)),
+            None => Err(Error::new(format!("tree {} is corrupt", self.tree))),
+        }
     }
 
     pub fn find(&mut self, name: &[u8]) -> Result<Option<Entry>> {
         loop {
-            let id_and_nul = self.tree.kind().len_in_bytes() + 1;
-            while let Some(width) = self
-                .width()
-                .filter(|width| !self.rest[..width - id_and_nul].ends_with(name))
+            // Only an entry whose text ends like the name is worth parsing.
+            while let Some(width) = self.next_width()
+                && !self.text(width).ends_with(name)
             {
-                self.rest = &self.rest[width..];
+                self.skip(width);
             }
+
             match self.next()? {
-                Some(item) if item.name != name => {}
-                item => return Ok(item.map(|item| item.entry)),
+                Some(found) if found.name == name => return Ok(Some(found.entry)),
+                Some(_) => {}
+                None => return Ok(None),
             }
         }
     }
-}
 
-impl Item<'_> {
-    /// Git sorts a folder as if its name ended in a slash.
-    pub fn order(&self, other: &Item) -> Ordering {
-        let common = self.name.len().min(other.name.len());
-        let after = |item: &Item| {
-            item.name
-                .get(common)
-                .copied()
-                .or((item.entry.mode == Mode::Folder).then_some(b'/'))
+    fn parse_next(&mut self) -> Option<NamedEntry<'t>> {
+        let width = self.next_width()?;
+        let text = self.text(width);
+        let space = text.iter().position(|&byte| byte == b' ')?;
+        let name = &text[space + 1..];
+        if name.is_empty() {
+            return None;
+        }
+
+        let entry = Entry {
+            mode: parse_mode(&text[..space])?,
+            id: ObjectId::from_bytes_or_panic(&self.rest[text.len() + 1..width]),
         };
-        self.name[..common]
-            .cmp(&other.name[..common])
-            .then_with(|| after(self).cmp(&after(other)))
+        self.skip(width);
+        Some(NamedEntry { name, entry })
+    }
+
+    fn id_length(&self) -> usize {
+        self.tree.kind().len_in_bytes()
+    }
+
+    fn next_width(&self) -> Option<usize> {
+        let width = first_nul(self.rest)? + 1 + self.id_length();
+        (width <= self.rest.len()).then_some(width)
+    }
+
+    /// `MODE NAME` of the next entry.
+    fn text(&self, width: usize) -> &'t [u8] {
+        &self.rest[..width - self.id_length() - 1]
+    }
+
+    fn skip(&mut self, width: usize) {
+        self.rest = &self.rest[width..];
     }
 }
 
+fn parse_mode(octal: &[u8]) -> Option<Mode> {
+    let mut bits = 0;
+    for &digit in octal {
+        bits = bits << 3 | char::from(digit).to_digit(8)?;
+    }
+    Some(Mode::from_bits(bits))
+}
+
+impl NamedEntry<'_> {
+    /// Git sorts a folder as if its name ended in a slash.
+    pub fn order(&self, other: &NamedEntry) -> Ordering {
+        let common = self.name.len().min(other.name.len());
+        let by_start = self.name[..common].cmp(&other.name[..common]);
+        by_start.then_with(|| self.byte_at(common).cmp(&other.byte_at(common)))
+    }
+
+    fn byte_at(&self, position: usize) -> Option<u8> {
+        let slash = (self.entry.mode == Mode::Folder).then_some(b'/');
+        self.name.get(position).copied().or(slash)
+    }
+}
+
+/// Merges the two sorted lists of entries.
 pub fn differences<'t>(mut old: Cursor<'t>, mut new: Cursor<'t>) -> Result<Vec<Difference<'t>>> {
     let mut found = Vec::new();
     loop {
-        let mut equal = common_prefix(old.rest, new.rest);
-        if equal == old.rest.len() && equal == new.rest.len() {
+        skip_equal_entries(&mut old, &mut new);
+        let Some(difference) = take_first(&mut old, &mut new)? else {
             return Ok(found);
-        }
-        while let Some(width) = new.width().filter(|&width| width <= equal) {
-            (old.rest, new.rest, equal) = (&old.rest[width..], &new.rest[width..], equal - width);
-        }
-        let (key, order) = match (old.peek()?, new.peek()?) {
-            (None, None) => return Ok(found),
-            (Some((a, _)), None) => (a, Ordering::Less),
-            (None, Some((b, _))) => (b, Ordering::Greater),
-            (Some((a, _)), Some((b, _))) => match a.order(&b) {
-                Ordering::Greater => (b, Ordering::Greater),
-                order => (a, order),
-            },
         };
-        let old = if order.is_le() {
-            old.next()?.map(|item| item.entry)
-        } else {
-            None
-        };
-        let new = if order.is_ge() {
-            new.next()?.map(|item| item.entry)
-        } else {
-            None
-        };
-        if old != new {
-            found.push(Difference { key, old, new });
+        // Two spellings of one mode are no difference.
+        if difference.old != difference.new {
+            found.push(difference);
         }
     }
 }
 
-/// Names are so short that a call of `memchr` for each would cost more than the search.
-fn first_nul(bytes: &[u8]) -> Option<usize> {
-    const ONES: u128 = u128::MAX / 0xff;
-    let (words, tail) = bytes.as_chunks::<16>();
-    for (nth, word) in words
-        .iter()
-        .map(|word| u128::from_le_bytes(*word))
-        .enumerate()
+fn skip_equal_entries(old: &mut Cursor, new: &mut Cursor) {
+    let mut equal = common_prefix(old.rest, new.rest);
+    if equal == old.rest.len() && equal == new.rest.len() {
+        old.skip(equal);
+        new.skip(equal);
+        return;
+    }
+
+    while let Some(width) = new.next_width()
+        && width <= equal
     {
-        let nuls = word.wrapping_sub(ONES) & !word & (ONES << 7);
-        if nuls != 0 {
-            return Some(nth * 16 + nuls.trailing_zeros() as usize / 8);
-        }
+        old.skip(width);
+        new.skip(width);
+        equal -= width;
     }
-    tail.iter()
-        .position(|&byte| byte == 0)
-        .map(|at| words.len() * 16 + at)
 }
 
+/// Takes the name that sorts first, from one tree or from both.
+fn take_first<'t>(old: &mut Cursor<'t>, new: &mut Cursor<'t>) -> Result<Option<Difference<'t>>> {
+    let (old_start, new_start) = (old.rest, new.rest);
+    let mut from_old = old.next()?;
+    let mut from_new = new.next()?;
+
+    // The later of two names is put back.
+    if let (Some(a), Some(b)) = (&from_old, &from_new) {
+        match a.order(b) {
+            Ordering::Less => (from_new, new.rest) = (None, new_start),
+            Ordering::Greater => (from_old, old.rest) = (None, old_start),
+            Ordering::Equal => {}
+        }
+    }
+
+    let Some(key) = from_old.or(from_new) else {
+        return Ok(None);
+    };
+    Ok(Some(Difference {
+        key,
+        old: from_old.map(|named| named.entry),
+        new: from_new.map(|named| named.entry),
+    }))
+}
+
+/// Looks at 16 bytes at a time. Names are so short that a call of `memchr` for each would cost more
+/// than the search.
+fn first_nul(bytes: &[u8]) -> Option<usize> {
+    const LOW_BITS: u128 = u128::MAX / 0xff;
+    const HIGH_BITS: u128 = LOW_BITS << 7;
+
+    let (words, tail) = bytes.as_chunks::<16>();
+    for (nth, word) in words.iter().enumerate() {
+        // Subtracting one sets a high bit that was clear only in a zero byte, or after one.
+        let word = u128::from_le_bytes(*word);
+        let zeros = word.wrapping_sub(LOW_BITS) & !word & HIGH_BITS;
+        if zeros != 0 {
+            return Some(nth * 16 + zeros.trailing_zeros() as usize / 8);
+        }
+    }
+
+    let in_tail = tail.iter().position(|&byte| byte == 0)?;
+    Some(words.len() * 16 + in_tail)
+}
+
+/// Compares whole blocks first, which the compiler turns into vector instructions.
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let start = a
-        .as_chunks::<32>()
-        .0
-        .iter()
-        .zip(b.as_chunks::<32>().0)
-        .take_while(|(a, b)| a == b)
-        .count()
-        * 32;
-    start
-        + a[start..]
-            .iter()
-            .zip(&b[start..])
-            .take_while(|(a, b)| a == b)
-            .count()
+    const BLOCK: usize = 32;
+
+    let blocks = std::iter::zip(a.as_chunks::<BLOCK>().0, b.as_chunks::<BLOCK>().0);
+    let start = blocks.take_while(|(a, b)| a == b).count() * BLOCK;
+    let bytes = std::iter::zip(&a[start..], &b[start..]);
+    start + bytes.take_while(|(a, b)| a == b).count()
 }
