@@ -18,7 +18,12 @@ impl Checkout<'_> {
         let branch = self.target_branch(&request.target);
 
         let commit = match branch {
-            Some(branch) => self.forge.obtain_branch(branch)?,
+            Some(branch) => match self.forge.obtain_branch(branch)? {
+                None if matches!(request.target, Target::Revision(_)) => {
+                    self.obtain_tag(written)?
+                }
+                tip => tip,
+            },
             None => Some(self.obtain_revision(written)?),
         };
         let label = branch.unwrap_or(written).to_owned();
@@ -61,6 +66,13 @@ impl Checkout<'_> {
             && !revision.starts_with("refs/")
             && !revision.ends_with("HEAD");
         (is_plain && !is_id && !is_other_remote).then_some(revision)
+    }
+
+    fn obtain_tag(&self, name: &str) -> Result<Option<ObjectId>> {
+        match self.project().obtain_named(&format!("refs/tags/{name}"))? {
+            Some(tag) => self.repo.objects.peel(tag),
+            None => Ok(None),
+        }
     }
 
     fn obtain_revision(&self, revision: &str) -> Result<ObjectId> {
