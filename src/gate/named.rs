@@ -10,12 +10,20 @@ use crate::{files, limits};
 
 /// A preset or a file, as `--policy` or `--enforce` names it.
 pub struct NamedPolicy<'a> {
-    pub repo: &'a Repo,
-    pub name: &'a str,
-    pub may_fetch: bool,
+    repo: &'a Repo,
+    name: &'a str,
+    may_fetch: bool,
 }
 
-impl NamedPolicy<'_> {
+impl<'a> NamedPolicy<'a> {
+    pub fn new(repo: &'a Repo, name: &'a str, may_fetch: bool) -> Self {
+        Self {
+            repo,
+            name,
+            may_fetch,
+        }
+    }
+
     pub fn is_in(&self, commit: Option<ObjectId>) -> Result<bool> {
         Ok(self.blob_in(commit)?.is_some())
     }

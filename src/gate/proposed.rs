@@ -10,13 +10,14 @@ use super::trusted::Gate;
 use crate::commit::ObjectId;
 use crate::engine::scan::Scan;
 use crate::engine::{Finding, Job, Note, Report, RuleStages, Standing, Subject, SubjectKind};
-use crate::error::{Error, Problem, Result};
+use crate::error::{Error, ErrorKind, Problem, Result};
 use crate::policy::{AllowList, FILE_NAME, Level, Place, Policy, PolicyFile, RuleMetadata};
 use crate::rules::Violation;
+use crate::source::Unavailable;
 use crate::text::Excerpt;
 
 /// The id under which a change's own policy is reported.
-const RULE_ID: &str = "policy";
+pub const RULE_ID: &str = "policy";
 
 /// A branch that has merged many others borders on as many commits. A few of them will do.
 const MOST_BORDER_COMMITS: usize = 16;
@@ -25,13 +26,16 @@ pub enum Proposed {
     Nothing,
     Policy(Box<Policy>),
     Broken(Error),
+    /// It extends a policy from a URL that the gate will not contact.
+    Untrusted(Unavailable),
 }
 
 /// Equal for two commits that have the same policy.
 #[derive(PartialEq)]
 enum Fingerprint {
     Files(Vec<PolicyFile>),
-    Mistakes(String),
+    /// Why it did not load.
+    Unloaded(String),
 }
 
 /// Equal for the findings of two policies that say the same.
@@ -45,15 +49,18 @@ struct Offence {
 
 /// Whether an edit to the policy could cure the error, and not only a fetch.
 pub fn is_mistake(error: &Error) -> bool {
-    !error.needs_fetch()
+    !error.needs_fetch() && !matches!(error.kind, ErrorKind::UnavailablePolicy)
 }
 
 impl Gate<'_> {
     pub(super) fn proposed_by(&self, commit: ObjectId) -> Result<Proposed> {
-        let source = &self.options.source;
-        match source.load_if_present(self.repo, commit, "the change itself") {
+        let trusted: Vec<_> = [&self.policy].into_iter().chain(&self.enforced).collect();
+        match self.options.source.load_change(self.repo, commit, &trusted) {
             Ok(Some(policy)) => Ok(Proposed::Policy(Box::new(policy))),
             Ok(None) => Ok(Proposed::Nothing),
+            Err(error) if matches!(error.kind, ErrorKind::UntrustedUrl) => {
+                Ok(Proposed::Untrusted(Unavailable(error.to_string().into())))
+            }
             Err(error) if is_mistake(&error) => Ok(Proposed::Broken(error)),
             Err(error) => Err(error),
         }
@@ -78,7 +85,8 @@ impl Gate<'_> {
         Ok(match self.proposed_by(commit)? {
             Proposed::Nothing => Fingerprint::Files(Vec::new()),
             Proposed::Policy(policy) => Fingerprint::Files(policy.files),
-            Proposed::Broken(error) => Fingerprint::Mistakes(error.to_string()),
+            Proposed::Broken(error) => Fingerprint::Unloaded(error.to_string()),
+            Proposed::Untrusted(reason) => Fingerprint::Unloaded(reason.to_string()),
         })
     }
 
@@ -104,7 +112,12 @@ impl Gate<'_> {
     }
 
     /// Whether the jobs leave a policy that loads, and change nothing else. `error` is the base's.
-    pub(super) fn only_fixes_policy(&self, jobs: &[Job], error: &Error) -> Result<bool> {
+    pub(super) fn only_fixes_policy(
+        &self,
+        jobs: &[Job],
+        error: &Error,
+        report: &mut Report,
+    ) -> Result<bool> {
         let mut policy_files = vec![self.policy_file().to_owned()];
         for problem in &error.problems {
             policy_files.extend(problem.place.as_ref().map(|place| place.file.clone()));
@@ -118,10 +131,16 @@ impl Gate<'_> {
                 return Ok(false);
             }
             for &tip in &job.range.tips {
-                let Proposed::Policy(fixed) = self.pinned_proposal(tip)? else {
-                    return Ok(false);
-                };
-                policy_files.extend(fixed.files.into_iter().map(|file| file.name));
+                match self.pinned_proposal(tip)? {
+                    Proposed::Policy(fixed) => {
+                        policy_files.extend(fixed.files.into_iter().map(|file| file.name))
+                    }
+                    // A policy that does not load vouches for none of its URLs.
+                    Proposed::Untrusted(reason) => {
+                        report.leave_unchecked(RULE_ID, reason, Some(tip))
+                    }
+                    Proposed::Nothing | Proposed::Broken(_) => return Ok(false),
+                }
             }
             if self.changes_other_files(job, &policy_files)? {
                 return Ok(false);

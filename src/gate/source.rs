@@ -7,6 +7,7 @@ use crate::commit::{ObjectId, short};
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::policy::{Loader, Policy, Store};
+use crate::select::ci::Base;
 use crate::source::git::{self, Repo};
 
 /// Where the policy comes from. By default that is the repository's own file.
@@ -57,10 +58,49 @@ impl PolicySource {
         }
     }
 
-    /// `None` if the commit has no policy. The report calls the commit `label`.
-    pub fn load_commit(&self, repo: &Repo, id: ObjectId, label: &str) -> Result<Option<Policy>> {
-        let store = Store::Commit(&repo.objects, id);
+    /// `None` if the base has no policy.
+    pub(super) fn load_base(&self, repo: &Repo, base: &Base) -> Result<Option<Policy>> {
         let loader = self.loader(repo.environment());
+        self.load_if_present(&loader, repo, base.commit, &base.label)
+    }
+
+    /// `None` if the change has no policy. It can reach only the URLs that `trusted` name.
+    pub(super) fn load_change(
+        &self,
+        repo: &Repo,
+        tip: ObjectId,
+        trusted: &[&Policy],
+    ) -> Result<Option<Policy>> {
+        let mut loader = self.loader(repo.environment());
+        loader.trust_only(trusted);
+        self.load_if_present(&loader, repo, tip, "the change itself")
+    }
+
+    /// To a gate it is no mistake if a commit lacks the file that a flag names.
+    fn load_if_present(
+        &self,
+        loader: &Loader,
+        repo: &Repo,
+        id: ObjectId,
+        label: &str,
+    ) -> Result<Option<Policy>> {
+        if let Some(name) = &self.name
+            && !NamedPolicy::new(repo, name, self.may_fetch).is_in(Some(id))?
+        {
+            return Ok(None);
+        }
+        self.load_commit(loader, repo, id, label)
+    }
+
+    /// The report calls the commit `label`.
+    fn load_commit(
+        &self,
+        loader: &Loader,
+        repo: &Repo,
+        id: ObjectId,
+        label: &str,
+    ) -> Result<Option<Policy>> {
+        let store = Store::Commit(&repo.objects, id);
         let mut policy = repo.with_objects(self.may_fetch, || match &self.name {
             Some(name) => loader.load(&store, name).map(Some),
             None => loader.find(&store),
@@ -70,26 +110,6 @@ impl PolicySource {
             policy.read_from = Some(format!("{label} ({})", short(&id)));
         }
         Ok(policy)
-    }
-
-    /// The same, but a file that a flag names may be absent too.
-    pub(super) fn load_if_present(
-        &self,
-        repo: &Repo,
-        id: ObjectId,
-        label: &str,
-    ) -> Result<Option<Policy>> {
-        if let Some(name) = &self.name {
-            let file = NamedPolicy {
-                repo,
-                name,
-                may_fetch: self.may_fetch,
-            };
-            if !file.is_in(Some(id))? {
-                return Ok(None);
-            }
-        }
-        self.load_commit(repo, id, label)
     }
 
     /// Reads a preset, or a file on disk.
@@ -105,7 +125,7 @@ impl PolicySource {
     }
 
     fn load_or_fall_back(&self, repo: &Repo, id: ObjectId, label: &str) -> Result<Policy> {
-        match self.load_commit(repo, id, label)? {
+        match self.load_commit(&self.loader(repo.environment()), repo, id, label)? {
             Some(policy) => Ok(policy),
             None => Policy::fallback(),
         }

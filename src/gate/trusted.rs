@@ -1,7 +1,7 @@
 //! A gate checks a change by the policy of its base, so that no change can relax its own check.
 
 use super::named::NamedPolicy;
-use super::proposed::{self, Proposed};
+use super::proposed::{self, Proposed, RULE_ID};
 use super::{Options, PolicySource, since};
 use crate::commit::ObjectId;
 use crate::engine::{Engine, Job, Report};
@@ -19,7 +19,7 @@ pub struct Gate<'a> {
     pub(super) remote: &'a Remote<'a>,
     pub policy: Policy,
     trust: Trust,
-    enforced: Option<Policy>,
+    pub(super) enforced: Option<Policy>,
     /// Why no program runs here, whatever the user allows.
     pub forbids_programs: Option<Unavailable>,
 }
@@ -85,7 +85,7 @@ impl<'a> Gate<'a> {
                 self.apply_own_policies(&jobs, run, &mut report)?;
             }
             Trust::Broken(error) => {
-                if !self.only_fixes_policy(&jobs, error)? {
+                if !self.only_fixes_policy(&jobs, error, &mut report)? {
                     return Err(error.clone());
                 }
                 let note =
@@ -114,6 +114,10 @@ impl<'a> Gate<'a> {
             let own = match self.pinned_proposal(tip)? {
                 Proposed::Policy(own) => *own,
                 Proposed::Nothing => Policy::fallback()?,
+                Proposed::Untrusted(reason) => {
+                    report.leave_unchecked(RULE_ID, reason, Some(tip));
+                    continue;
+                }
                 Proposed::Broken(error) => {
                     self.report_broken(tip, error, report)?;
                     continue;
@@ -136,11 +140,13 @@ impl<'a> Gate<'a> {
     fn apply_own_policies(&self, jobs: &[Job], run: Run, report: &mut Report) -> Result<()> {
         let mut applied = Vec::new();
         for &tip in jobs.iter().flat_map(|job| &job.range.tips) {
-            if let Proposed::Policy(own) = self.pinned_proposal(tip)?
-                && !applied.contains(&own.files)
-            {
-                report.absorb(run(&self.engine(&own))?.report);
-                applied.push(own.files);
+            match self.pinned_proposal(tip)? {
+                Proposed::Policy(own) if !applied.contains(&own.files) => {
+                    report.absorb(run(&self.engine(&own))?.report);
+                    applied.push(own.files);
+                }
+                Proposed::Untrusted(reason) => report.leave_unchecked(RULE_ID, reason, Some(tip)),
+                _ => {}
             }
         }
 
@@ -175,11 +181,7 @@ fn load_trusted(
         _ if source.revision.is_some() => false,
         None => true,
         Some(name) => {
-            let file = NamedPolicy {
-                repo: remote.repo,
-                name,
-                may_fetch: source.may_fetch,
-            };
+            let file = NamedPolicy::new(remote.repo, name, source.may_fetch);
             file.is_in(base_commit)? || file.is_checked_out()?
         }
     };
@@ -206,7 +208,7 @@ fn load_trusted(
 
 /// `None` if the base lacks the policy's file.
 fn load_from_base(source: &PolicySource, remote: &Remote, base: &Base) -> Result<Option<Policy>> {
-    let mut policy = source.load_if_present(remote.repo, base.commit, &base.label)?;
+    let mut policy = source.load_base(remote.repo, base)?;
     if let Some(policy) = &mut policy {
         since::pin(policy, remote, Some(base.commit))?;
     }
@@ -224,13 +226,7 @@ fn load_enforced(
     };
     let may_fetch = options.source.may_fetch;
 
-    if !(NamedPolicy {
-        repo: remote.repo,
-        name,
-        may_fetch,
-    })
-    .is_checked_out()?
-    {
+    if !NamedPolicy::new(remote.repo, name, may_fetch).is_checked_out()? {
         let mut enforced = options.enforced()?;
         if let Some(policy) = &mut enforced {
             since::pin(policy, remote, base.map(|base| base.commit))?;
