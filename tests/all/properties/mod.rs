@@ -5,6 +5,7 @@ mod diff;
 mod globs;
 mod parsers;
 mod trailers;
+mod trust;
 mod walk;
 
 use proptest::prelude::*;
