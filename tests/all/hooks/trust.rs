@@ -1,0 +1,154 @@
+//! Whose word for a commit a hook takes, and what else a push can carry.
+
+use super::{hooked, served};
+use crate::sandbox::{NOT_BAD, Sandbox};
+
+/// A hooked clone whose `main` has a bad commit that only `remote` has, on `branch`.
+fn with_bad_commit_on(remote: &str, branch: &str) -> Sandbox {
+    let sandbox = hooked(NOT_BAD);
+    sandbox.ok(&format!(
+        "git init -q --bare ~/other.git; git remote add {remote} ~/other.git
+         commit Bad; git push -q --no-verify {remote} main:{branch}"
+    ));
+    sandbox
+}
+
+#[test]
+fn no_other_remote_hides_anything() {
+    for remote in ["bo", "origin/bo"] {
+        let sandbox = with_bad_commit_on(remote, "main");
+        for destination in [
+            "origin main",
+            "origin main:topic",
+            "~/origin.git main:topic",
+        ] {
+            sandbox
+                .run(&format!("git push {destination}"))
+                .exits(1)
+                .says("error[bad]");
+        }
+    }
+}
+
+#[test]
+fn upstream_hides_its_main_branches_and_no_others() {
+    with_bad_commit_on("upstream", "main").ok("git push -q origin main:topic main");
+
+    let sandbox = with_bad_commit_on("upstream", "topic");
+    sandbox.run("git push origin main:topic").exits(1);
+}
+
+#[test]
+fn a_remote_that_a_main_branch_tracks_is_upstream() {
+    let sandbox = with_bad_commit_on("project", "main");
+
+    sandbox.ok("git branch -q --set-upstream-to project/main; git push -q origin main:topic");
+}
+
+#[test]
+fn a_main_branchs_tracking_reference_hides_nothing() {
+    // The remote's new tip is one that this clone has, and then one that it has never seen.
+    for purge in [
+        "git reset -q --hard HEAD~",
+        "git reset -q --hard HEAD~; commit Theirs",
+    ] {
+        let sandbox = hooked(NOT_BAD);
+        sandbox.ok("commit Bad; git push -q --no-verify");
+        sandbox.ok(&format!(
+            "git clone -q ~/origin.git ~/other; cd ~/other; {purge}; git push -qf"
+        ));
+
+        sandbox
+            .run("commit Good; git push -f")
+            .exits(1)
+            .says("error[bad]");
+    }
+}
+
+#[test]
+fn a_second_main_branch_hides_what_it_has() {
+    let sandbox = Sandbox::published(NOT_BAD);
+    sandbox.ok("commit Bad; git push -q origin main:master");
+
+    sandbox.ok("git-hygiene install; git-hygiene -C ~/origin.git install; git push -q origin main");
+}
+
+#[test]
+fn file_rules_see_tags_of_blobs_and_trees() {
+    for sandbox in [hooked(""), served("")] {
+        sandbox.ok("elf tool; git add tool; git tag blob :tool; git tag -am Snapshot tree $(git write-tree)");
+
+        for tag in ["blob", "tree"] {
+            sandbox
+                .run(&format!("git push origin {tag}"))
+                .exits(1)
+                .says("error[binary-files]");
+        }
+    }
+}
+
+#[test]
+fn only_file_rules_see_notes() {
+    let policy = "[rules.sign-off]\n[rules.file-content]\nforbid = 'hunter2'";
+    for sandbox in [hooked(policy), served(policy)] {
+        sandbox.ok("git notes add -m Tested; git push -q origin refs/notes/commits");
+
+        let run = sandbox.run("git notes append -m hunter2; git push origin refs/notes/commits");
+
+        run.exits(1)
+            .says("error[file-content]")
+            .never_says("sign-off");
+    }
+}
+
+#[test]
+fn no_key_of_the_repositorys_policy_relaxes_an_enforced_one() {
+    let relaxations = [
+        "since = 'vouched'",
+        "main-branches = ['*']",
+        "squash-merges = true",
+        "[rules.bad]\nkind = 'message-pattern'\nforbid = '^Bad'\nlevel = 'off'",
+        "[rules.bad]\nkind = 'message-pattern'\nforbid = '^Bad'\n[[exempt]]\nauthor = '*'\nrules = 'bad'\nreason = 'x'",
+    ];
+    for relaxation in relaxations {
+        let sandbox = Sandbox::published(relaxation);
+        sandbox.write("../org.toml", NOT_BAD);
+        sandbox.ok("commit Bad; git tag vouched; git push -q origin vouched main:topic");
+
+        sandbox
+            .run("git-hygiene check base..main --enforce ~/org.toml")
+            .exits(1)
+            .says("error[bad]");
+        sandbox
+            .run("git-hygiene audit --strict --enforce ~/org.toml")
+            .exits(1)
+            .says("bad");
+        sandbox.ok("git-hygiene install --enforce ~/org.toml; git-hygiene -C ~/origin.git install --enforce ~/org.toml");
+        for push in ["git push", "git push --no-verify"] {
+            sandbox.run(push).exits(1).says("error[bad]");
+        }
+    }
+}
+
+#[test]
+fn no_advice_rewrites_a_published_main_branch() {
+    let sandbox = Sandbox::published("[rules.subject-style]");
+    let advises_rewrite = |range: &str| {
+        let report = sandbox
+            .run(&format!("git-hygiene check {range}"))
+            .exits(1)
+            .stdout;
+        ["git commit --amend", "git rebase", "git-hygiene fix"]
+            .iter()
+            .any(|command| report.contains(command))
+    };
+
+    sandbox.ok("commit 'Add it.'");
+    assert!(advises_rewrite(""));
+
+    sandbox.ok("git push -q");
+    assert!(!advises_rewrite(""));
+
+    sandbox.ok("commit 'Add more'");
+    assert!(!advises_rewrite("base..HEAD"));
+}
