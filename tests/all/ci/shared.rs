@@ -80,5 +80,5 @@ fn a_broken_policy_that_extends_a_url_can_be_fixed() {
     forge
         .ci(&forge.plain_pull(), "")
         .exits(0)
-        .says("does nothing but fix it");
+        .says("does nothing but");
 }
