@@ -1,5 +1,6 @@
 //! The hooks that see a push: `pre-push` on a client, `pre-receive` and `update` on a server.
 
+use super::options::merge;
 use super::trusted::{Checked, Gate};
 use super::{Options, Revisions};
 use crate::commit::ObjectId;
@@ -72,18 +73,24 @@ pub fn receive(options: &Options, updates: &[Update]) -> Result<Report> {
         return receive_under(options, &repo, base, updates);
     }
 
-    let (first, others) = updates.split_at(1);
-    let mut report = receive_under(options, &repo, old_tip(&repo, &first[0])?, first)?;
-    for update in others {
-        let base = old_tip(&repo, update)?;
-        report.absorb(receive_under(
-            options,
-            &repo,
-            base,
-            std::slice::from_ref(update),
-        )?);
+    // New references have no base, and share a gate so that their commits are read once.
+    let mut new_refs = Vec::new();
+    let mut reports = Vec::new();
+    for update in updates {
+        match old_tip(&repo, update)? {
+            None => new_refs.push(update.clone()),
+            base => reports.push(receive_under(
+                options,
+                &repo,
+                base,
+                std::slice::from_ref(update),
+            )?),
+        }
     }
-    Ok(report)
+    if !new_refs.is_empty() {
+        reports.push(receive_under(options, &repo, None, &new_refs)?);
+    }
+    Ok(merge(reports))
 }
 
 /// `HEAD` stays unborn for ever if it names a branch that nobody pushes.

@@ -1,5 +1,6 @@
 //! Which policy a run trusts, and one call for each way of running it.
 
+mod base;
 mod ci;
 mod hooks;
 mod named;

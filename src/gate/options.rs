@@ -84,7 +84,7 @@ impl Options {
     ) -> Result<Report> {
         let enforced = self.enforced()?;
         let policies: Vec<&Policy> = [policy].into_iter().chain(&enforced).collect();
-        self.merge_reports(&policies, repo, check)
+        self.check_under(&policies, repo, check)
     }
 
     /// The same for stored commits: loads the user's policy, and fetches what each `since` names.
@@ -100,10 +100,10 @@ impl Options {
         for policy in &mut policies {
             since::pin(policy, &origin, None)?;
         }
-        self.merge_reports(&Vec::from_iter(&policies), Some(repo), check)
+        self.check_under(&Vec::from_iter(&policies), Some(repo), check)
     }
 
-    fn merge_reports(
+    fn check_under(
         &self,
         policies: &[&Policy],
         repo: Option<&Repo>,
@@ -111,7 +111,7 @@ impl Options {
     ) -> Result<Report> {
         self.refuse_unknown_rules(policies)?;
 
-        let mut merged: Option<Report> = None;
+        let mut reports = Vec::new();
         for policy in policies {
             let mut wanted = self.only_rules.clone();
             wanted.retain(|id| rule_ids(policy).any(|known| known == id));
@@ -121,13 +121,9 @@ impl Options {
 
             let mut engine = self.engine(policy, repo);
             engine.run_only(&wanted)?;
-            let report = check(&engine)?;
-            match &mut merged {
-                Some(merged) => merged.absorb(report),
-                None => merged = Some(report),
-            }
+            reports.push(check(&engine)?);
         }
-        Ok(merged.unwrap_or_default())
+        Ok(merge(reports))
     }
 
     fn refuse_unknown_rules(&self, policies: &[&Policy]) -> Result<()> {
@@ -140,6 +136,16 @@ impl Options {
         }
         Ok(())
     }
+}
+
+/// The first report says which policy was used.
+pub(super) fn merge(reports: Vec<Report>) -> Report {
+    let mut reports = reports.into_iter();
+    let mut merged = reports.next().unwrap_or_default();
+    for report in reports {
+        merged.absorb(report);
+    }
+    merged
 }
 
 fn rule_ids(policy: &Policy) -> impl Iterator<Item = &str> {

@@ -1,16 +1,18 @@
 //! A gate checks a change by the policy of its base, so that no change can relax its own check.
 
-use super::named::NamedPolicy;
+use std::collections::HashSet;
+
+use super::Options;
+use super::base::{Trust, load_enforced, load_trusted};
 use super::proposed::{self, Proposed, RULE_ID};
-use super::{Options, PolicySource, since};
 use crate::commit::ObjectId;
 use crate::engine::{Engine, Job, Report};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::policy::Policy;
 use crate::select::Remote;
 use crate::select::ci::Base;
 use crate::source::Unavailable;
-use crate::source::git::Repo;
+use crate::source::git::{Range, Repo};
 
 pub struct Gate<'a> {
     pub(super) repo: &'a Repo,
@@ -22,17 +24,6 @@ pub struct Gate<'a> {
     pub(super) enforced: Option<Policy>,
     /// Why no program runs here, whatever the user allows.
     pub forbids_programs: Option<Unavailable>,
-}
-
-/// Where a gate's policy comes from.
-enum Trust {
-    /// A flag names it, and no change can touch it.
-    Named,
-    Base,
-    /// The base has none, so `default` stands in.
-    Fallback,
-    /// The base's does not load, so `default` stands in for a change that only fixes it.
-    Broken(Error),
 }
 
 /// The commits that one policy selects of a change, and what it finds in them.
@@ -138,21 +129,36 @@ impl<'a> Gate<'a> {
 
     /// A project's first policy can add to `default`, but not take from it.
     fn apply_own_policies(&self, jobs: &[Job], run: Run, report: &mut Report) -> Result<()> {
-        let mut applied = Vec::new();
-        for &tip in jobs.iter().flat_map(|job| &job.range.tips) {
-            match self.pinned_proposal(tip)? {
-                Proposed::Policy(own) if !applied.contains(&own.files) => {
-                    report.absorb(run(&self.engine(&own))?.report);
-                    applied.push(own.files);
+        let mut first_policies = Vec::<FirstPolicy>::new();
+        for job in jobs.iter().filter(|job| !job.only_files) {
+            for &tip in &job.range.tips {
+                match self.pinned_proposal(tip)? {
+                    Proposed::Policy(policy) => {
+                        FirstPolicy::note(&mut first_policies, *policy, job, tip)
+                    }
+                    Proposed::Untrusted(reason) => {
+                        report.leave_unchecked(RULE_ID, reason, Some(tip))
+                    }
+                    Proposed::Nothing | Proposed::Broken(_) => {}
                 }
-                Proposed::Untrusted(reason) => report.leave_unchecked(RULE_ID, reason, Some(tip)),
-                _ => {}
             }
+        }
+
+        for first in &first_policies {
+            let mut own = run(&self.engine(&first.policy))?.report;
+            // One push can bring several branches and old tags, each with a policy of its own.
+            if first_policies.len() > 1 {
+                let commits = self.repo.graph().select(&first.range)?.commits;
+                let ids: HashSet<_> = commits.iter().map(|commit| commit.id).collect();
+                own.findings
+                    .retain(|finding| finding.subject.id.is_none_or(|id| ids.contains(&id)));
+            }
+            report.absorb(own);
         }
 
         // These would be answered with a `since`, which a gate does not take from a change.
         report.unbounded_tips.clear();
-        if !applied.is_empty() {
+        if !first_policies.is_empty() {
             let note = "the base has no policy, so `default` applies besides the change's own";
             report.notes.push(note.to_owned());
         }
@@ -171,81 +177,23 @@ impl<'a> Gate<'a> {
     }
 }
 
-fn load_trusted(
-    source: &PolicySource,
-    remote: &Remote,
-    base: Option<&Base>,
-) -> Result<(Policy, Trust)> {
-    let base_commit = base.map(|base| base.commit);
-    let is_in_tree = match &source.name {
-        _ if source.revision.is_some() => false,
-        None => true,
-        Some(name) => {
-            let file = NamedPolicy::new(remote.repo, name, source.may_fetch);
-            file.is_in(base_commit)? || file.is_checked_out()?
-        }
-    };
-    if !is_in_tree {
-        let mut policy = source.load(remote.repo)?;
-        since::pin(&mut policy, remote, base_commit)?;
-        return Ok((policy, Trust::Named));
-    }
-
-    let Some(base) = base else {
-        return Ok((Policy::fallback()?, Trust::Fallback));
-    };
-    match load_from_base(source, remote, base) {
-        Ok(Some(policy)) => Ok((policy, Trust::Base)),
-        Ok(None) => Ok((Policy::fallback()?, Trust::Fallback)),
-        Err(error) if !proposed::is_mistake(&error) => Err(error),
-        Err(error) => {
-            let broken = Error::new(format!("the policy of {} does not load", base.label))
-                .hint("fix it in a change that touches only policy files");
-            Ok((Policy::fallback()?, Trust::Broken(error.and(broken))))
-        }
-    }
+/// A policy that a change brings to a base without one, and the commits that it is meant for.
+struct FirstPolicy {
+    policy: Policy,
+    range: Range,
 }
 
-/// `None` if the base lacks the policy's file.
-fn load_from_base(source: &PolicySource, remote: &Remote, base: &Base) -> Result<Option<Policy>> {
-    let mut policy = source.load_base(remote.repo, base)?;
-    if let Some(policy) = &mut policy {
-        since::pin(policy, remote, Some(base.commit))?;
-    }
-    Ok(policy)
-}
-
-/// The file on disk counts, unless it came with the change.
-fn load_enforced(
-    options: &Options,
-    remote: &Remote,
-    base: Option<&Base>,
-) -> Result<Option<Policy>> {
-    let Some(name) = &options.enforce else {
-        return Ok(None);
-    };
-    let may_fetch = options.source.may_fetch;
-
-    if !NamedPolicy::new(remote.repo, name, may_fetch).is_checked_out()? {
-        let mut enforced = options.enforced()?;
-        if let Some(policy) = &mut enforced {
-            since::pin(policy, remote, base.map(|base| base.commit))?;
+impl FirstPolicy {
+    fn note(known: &mut Vec<Self>, policy: Policy, job: &Job, tip: ObjectId) {
+        match known
+            .iter_mut()
+            .find(|first| first.policy.files == policy.files)
+        {
+            Some(first) => first.range.tips.push(tip),
+            None => {
+                let range = Range::new(vec![tip], job.range.hidden.clone());
+                known.push(Self { policy, range });
+            }
         }
-        return Ok(enforced);
     }
-
-    let source = PolicySource {
-        name: Some(name.clone()),
-        revision: None,
-        may_fetch,
-    };
-    if let Some(base) = base
-        && let Some(policy) = load_from_base(&source, remote, base)?
-    {
-        return Ok(Some(policy));
-    }
-    Err(Error::new(format!(
-        "the enforced policy `{name}` comes with the change itself"
-    ))
-    .hint("keep it outside the checkout, and name it by an absolute path"))
 }

@@ -136,3 +136,11 @@ fn the_update_hook_checks_one_reference() {
         .exits(2)
         .says("REF OLD-ID NEW-ID");
 }
+
+#[test]
+fn in_a_first_push_an_old_tags_policy_covers_only_its_own_history() {
+    let sandbox = empty_server(NOT_BAD, "main");
+    sandbox.ok("commit 'Bad but allowed' .git-hygiene.toml '# nothing'");
+
+    sandbox.ok("git push -q origin main base");
+}
