@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(long, value_name = "REV", requires = "base")]
     head: Option<String>,
     /// The name of the change's branch
-    #[arg(long, value_name = "NAME", requires = "base")]
+    #[arg(long, value_name = "NAME")]
     branch: Option<String>,
     /// The pull request's title
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]

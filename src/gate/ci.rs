@@ -46,6 +46,11 @@ fn check(options: &Options, checkout: &Checkout, engine: &Engine) -> Result<Chec
         repo.with_objects(options.source.may_fetch, || engine.check(repo, &jobs))
     })?;
 
+    if report.commits == 0 && jobs[0].pull.is_some() {
+        report
+            .notes
+            .push("the base or `since` hides every commit, so none was checked".to_owned());
+    }
     report.notes.extend(notes);
     Ok(Checked { jobs, report })
 }

@@ -116,9 +116,9 @@ impl Checkout<'_> {
 
         let source = request.source_branch.as_deref();
         job.targets = Ok(vec![engine::Target {
-            branch: match (source, pull) {
-                (None, Some(_)) => Err(Unavailable::new(
-                    "no source branch is known; pass `--branch`",
+            branch: match (source, request.source_project) {
+                (None, Project::Unknown) => Err(Unavailable::new(
+                    "the change's branch is not known; pass `--branch`",
                 )),
                 _ => Ok(source.map(str::to_owned)),
             },

@@ -84,3 +84,13 @@ fn a_base_that_cannot_be_had_exits_2_and_changes_nothing() {
 
     assert_eq!(forge.0.ok("git for-each-ref"), refs);
 }
+
+#[test]
+fn an_empty_range_is_said() {
+    let forge = Forge::new(NOT_BAD);
+
+    forge
+        .ci("", "--base main")
+        .exits(0)
+        .says("hides every commit");
+}

@@ -1,6 +1,6 @@
 //! Jenkins, with a multibranch pipeline or the Gerrit Trigger plugin.
 
-use super::{Service, Variables, no_commits, no_title, optional_id, pull_refs, untitled};
+use super::{Service, Variables, no_commits, no_title, optional_id, pull_refs};
 use crate::engine::Pull;
 use crate::error::Result;
 use crate::select::ci::event::{Before, Event, Head, Project, Push, Request, Target};
@@ -97,11 +97,13 @@ fn gerrit_change(variables: &Variables) -> Result<Request> {
         None => "the change".to_owned(),
     };
 
-    let mut pull = untitled();
-    pull.title = variables
+    let title = variables
         .get("GERRIT_CHANGE_SUBJECT")
         .map_or_else(no_title, Ok);
-    Ok(Request::new(label, head, target, pull))
+    let mut request = Request::new(label, head, target, Pull::titled(title));
+    // A change has no branch of its own.
+    request.source_project = Project::Same;
+    Ok(request)
 }
 
 /// The event `ref-updated`. Old versions of Gerrit leave out `refs/heads/`.

@@ -38,14 +38,29 @@ const SERVICES: [Service; 8] = [
     jenkins::SERVICE,
 ];
 
-/// What flags say in place of a service.
+/// What flags say in place of a service. Without `base` they add to what it says.
 #[derive(Debug, Clone, Default)]
 pub struct NamedRange {
     pub base: Option<String>,
     pub head: Option<String>,
     pub branch: Option<String>,
-    /// This one also serves without `base`, for a service that names no title.
     pub title: Option<String>,
+}
+
+impl NamedRange {
+    fn complete(&self, request: &mut Request) {
+        if let Some(branch) = non_empty(self.branch.as_deref()) {
+            request.source_branch = Some(branch.to_owned());
+            if request.source_project == Project::Unknown {
+                request.source_project = Project::Same;
+            }
+        }
+        if let Some(title) = non_empty(self.title.as_deref())
+            && let Purpose::Review(pull) = &mut request.purpose
+        {
+            pull.title = Ok(title.to_owned());
+        }
+    }
 }
 
 impl Event {
@@ -57,11 +72,8 @@ impl Event {
             }
         };
 
-        if let Change::Request(request) = &mut event.change
-            && let Purpose::Review(pull) = &mut request.purpose
-            && let Some(title) = non_empty(named.title.as_deref())
-        {
-            pull.title = Ok(title.to_owned());
+        if let Change::Request(request) = &mut event.change {
+            named.complete(request);
         }
         Ok(event)
     }
@@ -102,14 +114,12 @@ fn from_flags(base: &str, named: &NamedRange) -> Result<Event> {
     }
 
     let target = Target::Revision(base.to_owned());
-    let mut request = Request::new(
+    let request = Request::new(
         format!("{base}..{head}"),
         Head::at(head),
         target,
         untitled(),
     );
-    request.source_branch = non_empty(named.branch.as_deref()).map(str::to_owned);
-    request.source_project = Project::Same;
     Ok(Event {
         default_branch: None,
         change: request.into(),
