@@ -4,7 +4,7 @@ use super::Options;
 use super::trusted::{Checked, Gate};
 use crate::engine::{Engine, Report};
 use crate::error::Result;
-use crate::select::ci::{self, Checkout, Event, NamedRange, Selected};
+use crate::select::ci::{self, Checkout, Event, NamedRange, SelectedJob};
 use crate::source::Unavailable;
 use crate::source::git::Repo;
 
@@ -36,7 +36,7 @@ fn open_gate<'a>(options: &'a Options, checkout: &'a Checkout) -> Result<Gate<'a
 
 fn check(options: &Options, checkout: &Checkout, engine: &Engine) -> Result<Checked> {
     let repo = checkout.project().repo;
-    let Selected { job, notes } = checkout.select(engine.policy, options.stage)?;
+    let SelectedJob { job, notes } = checkout.select(engine.policy, options.stage)?;
     let range = job.range.clone();
 
     // The range is made whole first, so that no commit is checked once for each fetch.

@@ -1,6 +1,6 @@
 //! A checkout that may hold just one commit, and fetches the rest as it is needed.
 
-use super::event::{Change, Event, Head};
+use super::event::{Event, Head, Trigger};
 use super::forge::Forge;
 use crate::commit::ObjectId;
 use crate::engine::{Job, Standing};
@@ -32,7 +32,7 @@ pub struct Base {
 }
 
 /// A job, and what the reader of its report should know about its commits.
-pub struct Selected {
+pub struct SelectedJob {
     pub job: Job,
     pub notes: Vec<String>,
 }
@@ -41,7 +41,7 @@ impl<'a> Checkout<'a> {
     pub fn new(repo: &'a Repo, event: &'a Event, may_fetch: bool) -> Result<Self> {
         let origin = Remote::origin(repo, may_fetch);
         let mut project = origin.clone();
-        if let Change::Request(request) = &event.change
+        if let Trigger::Request(request) = &event.trigger
             && let Some(url) = &request.target_url
         {
             project.name = url.clone();
@@ -49,9 +49,9 @@ impl<'a> Checkout<'a> {
         let forge = Forge::ask(project)?;
 
         let mut default_branch = event.default_branch.clone();
-        let head = match &event.change {
-            Change::Request(request) => Some(&request.head),
-            Change::Push(push) => {
+        let head = match &event.trigger {
+            Trigger::Request(request) => Some(&request.head),
+            Trigger::Push(push) => {
                 if default_branch.is_none() {
                     default_branch = Some(forge.default_branch()?);
                 }
@@ -83,19 +83,19 @@ impl<'a> Checkout<'a> {
     /// Whether a pushed branch is a main one is itself a matter of policy, so this is asked first
     /// without one and then with one.
     pub fn base(&self, policy: Option<&Policy>) -> Result<Option<Base>> {
-        match &self.event.change {
-            Change::Request(request) => self.request_base(request).map(Some),
-            Change::Push(push) => self.push_base(push, policy),
+        match &self.event.trigger {
+            Trigger::Request(request) => self.request_base(request).map(Some),
+            Trigger::Push(push) => self.push_base(push, policy),
         }
     }
 
-    pub fn select(&self, policy: &Policy, stage: Option<Stage>) -> Result<Selected> {
-        let Selected { mut job, mut notes } = match &self.event.change {
-            Change::Request(request) => Selected {
+    pub fn select(&self, policy: &Policy, stage: Option<Stage>) -> Result<SelectedJob> {
+        let SelectedJob { mut job, mut notes } = match &self.event.trigger {
+            Trigger::Request(request) => SelectedJob {
                 job: self.request_job(request, policy)?,
                 notes: Vec::new(),
             },
-            Change::Push(push) => self.push_job(push, policy)?,
+            Trigger::Push(push) => self.push_job(push, policy)?,
         };
 
         if job.stage != Stage::Land && !job.only_files {
@@ -107,7 +107,7 @@ impl<'a> Checkout<'a> {
                 "the branches are as the checkout last saw them, since {failure}"
             ));
         }
-        Ok(Selected { job, notes })
+        Ok(SelectedJob { job, notes })
     }
 
     pub(super) fn is_main(&self, policy: &Policy, branch: &str) -> bool {

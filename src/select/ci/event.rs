@@ -6,15 +6,15 @@ use crate::engine::Pull;
 pub struct Event {
     /// If the service does not say, the remote is asked.
     pub default_branch: Option<String>,
-    pub change: Change,
+    pub trigger: Trigger,
 }
 
-pub enum Change {
-    Push(Push),
+pub enum Trigger {
+    Push(PushEvent),
     Request(Box<Request>),
 }
 
-pub struct Push {
+pub struct PushEvent {
     /// The reference's full name.
     pub name: String,
     pub before: Before,
@@ -38,7 +38,7 @@ pub enum Before {
 pub struct Request {
     pub label: String,
     pub head: Head,
-    pub target: Target,
+    pub target: TargetName,
     /// The project that the change is for, if the checkout is of a fork.
     pub target_url: Option<String>,
     pub source_branch: Option<String>,
@@ -56,7 +56,7 @@ pub struct Head {
     pub may_be_merge: bool,
 }
 
-pub enum Target {
+pub enum TargetName {
     Branch(String),
     /// What the user wrote after `--base`.
     Revision(String),
@@ -89,7 +89,7 @@ impl Head {
     }
 }
 
-impl Push {
+impl PushEvent {
     pub fn new(name: String, before: Before, revision: impl Into<String>) -> Self {
         let mut head = Head::at(revision);
         head.refs.push(name.clone());
@@ -103,7 +103,7 @@ impl Push {
 
 impl Request {
     /// A review of which little is known.
-    pub fn new(label: impl Into<String>, head: Head, target: Target, pull: Pull) -> Self {
+    pub fn new(label: impl Into<String>, head: Head, target: TargetName, pull: Pull) -> Self {
         Self {
             label: label.into(),
             head,
@@ -119,7 +119,7 @@ impl Request {
         Self {
             label: format!("the merge queue of {}", branch_name(branch)),
             head,
-            target: Target::branch(branch),
+            target: TargetName::branch(branch),
             target_url: None,
             source_branch: None,
             source_project: Project::Same,
@@ -128,7 +128,7 @@ impl Request {
     }
 }
 
-impl Target {
+impl TargetName {
     pub fn branch(name: &str) -> Self {
         Self::Branch(branch_name(name).to_owned())
     }
@@ -140,13 +140,13 @@ impl Project {
     }
 }
 
-impl From<Push> for Change {
-    fn from(push: Push) -> Self {
+impl From<PushEvent> for Trigger {
+    fn from(push: PushEvent) -> Self {
         Self::Push(push)
     }
 }
 
-impl From<Request> for Change {
+impl From<Request> for Trigger {
     fn from(request: Request) -> Self {
         Self::Request(Box::new(request))
     }

@@ -7,6 +7,6 @@ mod push;
 mod request;
 mod services;
 
-pub use checkout::{Base, Checkout, Selected};
+pub use checkout::{Base, Checkout, SelectedJob};
 pub use event::Event;
 pub use services::{NamedRange, has_secrets, shows_annotations};

@@ -1,7 +1,7 @@
 //! A push, seen after the fact: the branches have moved, and the old tip may be gone or unnamed.
 
-use super::checkout::{Base, Checkout, Selected};
-use super::event::{Before, Push};
+use super::checkout::{Base, Checkout, SelectedJob};
+use super::event::{Before, PushEvent};
 use crate::commit::{ObjectId, short};
 use crate::engine::{Job, Target};
 use crate::error::Result;
@@ -21,7 +21,7 @@ enum Role {
 }
 
 impl Checkout<'_> {
-    fn role(&self, push: &Push, policy: Option<&Policy>) -> Role {
+    fn role(&self, push: &PushEvent, policy: Option<&Policy>) -> Role {
         let Some(branch) = RefName::parse(&push.name).branch() else {
             return Role::Topic;
         };
@@ -35,7 +35,11 @@ impl Checkout<'_> {
         }
     }
 
-    pub(super) fn push_base(&self, push: &Push, policy: Option<&Policy>) -> Result<Option<Base>> {
+    pub(super) fn push_base(
+        &self,
+        push: &PushEvent,
+        policy: Option<&Policy>,
+    ) -> Result<Option<Base>> {
         let name = RefName::parse(&push.name).short();
         let role = self.role(push, policy);
         if role != Role::Topic
@@ -59,7 +63,7 @@ impl Checkout<'_> {
     }
 
     /// Where a main branch was before the push, or the best that is known in its place.
-    fn old_tip_of_main(&self, push: &Push) -> Result<Option<ObjectId>> {
+    fn old_tip_of_main(&self, push: &PushEvent) -> Result<Option<ObjectId>> {
         let old = match (push.before, self.tip) {
             (Before::Commit(old), _) => Some(old),
             (Before::Nothing, _) | (_, None) => None,
@@ -85,7 +89,7 @@ impl Checkout<'_> {
     }
 
     /// After a force push the old tip may be gone. The main branches then bound the range.
-    fn old_tip_of_topic(&self, push: &Push) -> Option<ObjectId> {
+    fn old_tip_of_topic(&self, push: &PushEvent) -> Option<ObjectId> {
         let Before::Commit(old) = push.before else {
             return None;
         };
@@ -97,7 +101,7 @@ impl Checkout<'_> {
     ///
     /// Two main branches can get the same commit at once, so they never vouch for each other:
     /// the default branch answers for all that it gets, and vouches for the rest.
-    fn hidden_mains(&self, push: &Push, role: Role, policy: &Policy) -> Result<Vec<ObjectId>> {
+    fn hidden_mains(&self, push: &PushEvent, role: Role, policy: &Policy) -> Result<Vec<ObjectId>> {
         let is_new = matches!(push.before, Before::Nothing);
         let mut tips = Vec::new();
         let mut refs = Vec::new();
@@ -118,7 +122,7 @@ impl Checkout<'_> {
         Ok(tips)
     }
 
-    pub(super) fn push_job(&self, push: &Push, policy: &Policy) -> Result<Selected> {
+    pub(super) fn push_job(&self, push: &PushEvent, policy: &Policy) -> Result<SelectedJob> {
         let name = RefName::parse(&push.name);
         let role = self.role(push, Some(policy));
         let is_main = name
@@ -146,7 +150,7 @@ impl Checkout<'_> {
         } else if let Some(object) = self.object {
             name.add_tagged_object(self.repo, object, &mut job)?;
             job.targets = Ok(Vec::new());
-            return Ok(Selected { job, notes });
+            return Ok(SelectedJob { job, notes });
         }
 
         job.targets = Ok(vec![Target {
@@ -161,7 +165,7 @@ impl Checkout<'_> {
             },
             tips: job.range.tips.clone(),
         }]);
-        Ok(Selected { job, notes })
+        Ok(SelectedJob { job, notes })
     }
 }
 

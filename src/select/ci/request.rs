@@ -1,7 +1,7 @@
 //! A pull request is what its target branch lacks at this moment.
 
 use super::checkout::{Base, Checkout};
-use super::event::{Project, Purpose, Request, Target};
+use super::event::{Project, Purpose, Request, TargetName};
 use super::services::NAME_A_RANGE;
 use crate::commit::ObjectId;
 use crate::engine::{self, Job};
@@ -14,12 +14,12 @@ use crate::source::git::{self, Range};
 impl Checkout<'_> {
     /// Never the base that the event names, which may hold what has since been purged.
     pub(super) fn request_base(&self, request: &Request) -> Result<Base> {
-        let (Target::Branch(written) | Target::Revision(written)) = &request.target;
+        let (TargetName::Branch(written) | TargetName::Revision(written)) = &request.target;
         let branch = self.target_branch(&request.target);
 
         let commit = match branch {
             Some(branch) => match self.forge.obtain_branch(branch)? {
-                None if matches!(request.target, Target::Revision(_)) => {
+                None if matches!(request.target, TargetName::Revision(_)) => {
                     self.obtain_tag(written)?
                 }
                 tip => tip,
@@ -36,10 +36,10 @@ impl Checkout<'_> {
     }
 
     /// A plain name after `--base` is the remote's branch, whatever the checkout calls so.
-    fn target_branch<'t>(&self, target: &'t Target) -> Option<&'t str> {
+    fn target_branch<'t>(&self, target: &'t TargetName) -> Option<&'t str> {
         let revision = match target {
-            Target::Branch(branch) => return Some(branch),
-            Target::Revision(revision) => revision.as_str(),
+            TargetName::Branch(branch) => return Some(branch),
+            TargetName::Revision(revision) => revision.as_str(),
         };
 
         let tracking = format!("{}/", self.project().name);

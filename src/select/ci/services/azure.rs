@@ -2,7 +2,9 @@
 
 use super::{Service, Variables, no_commits, pull_refs, untitled};
 use crate::error::Result;
-use crate::select::ci::event::{Before, Event, Head, Project, Push, Request, Target, branch_name};
+use crate::select::ci::event::{
+    Before, Event, Head, Project, PushEvent, Request, TargetName, branch_name,
+};
 
 pub(super) const SERVICE: Service = Service {
     is_running: |variables| variables.has("TF_BUILD"),
@@ -11,7 +13,7 @@ pub(super) const SERVICE: Service = Service {
 
 fn read(variables: &Variables) -> Result<Event> {
     let reason = variables.get("BUILD_REASON");
-    let change = match reason.as_deref() {
+    let trigger = match reason.as_deref() {
         _ if variables.has("SYSTEM_PULLREQUEST_TARGETBRANCH") => pull_request(variables)?.into(),
         Some("PullRequest") => pull_request(variables)?.into(),
         Some("IndividualCI" | "BatchedCI") | None => push(variables)?.into(),
@@ -19,14 +21,14 @@ fn read(variables: &Variables) -> Result<Event> {
     };
     Ok(Event {
         default_branch: None,
-        change,
+        trigger,
     })
 }
 
-fn push(variables: &Variables) -> Result<Push> {
+fn push(variables: &Variables) -> Result<PushEvent> {
     let name = variables.require("BUILD_SOURCEBRANCH")?;
     let before = Before::Unknown { last_built: None };
-    Ok(Push::new(
+    Ok(PushEvent::new(
         name,
         before,
         variables.commit("BUILD_SOURCEVERSION")?,
@@ -34,7 +36,7 @@ fn push(variables: &Variables) -> Result<Push> {
 }
 
 fn pull_request(variables: &Variables) -> Result<Request> {
-    let target = Target::branch(&variables.require("SYSTEM_PULLREQUEST_TARGETBRANCH")?);
+    let target = TargetName::branch(&variables.require("SYSTEM_PULLREQUEST_TARGETBRANCH")?);
     // For a repository on GitHub, the id is not the number that people see.
     let number = match variables.get("SYSTEM_PULLREQUEST_PULLREQUESTNUMBER") {
         Some(number) => number,

@@ -2,7 +2,7 @@
 
 use super::{Service, Variables, github};
 use crate::error::Result;
-use crate::select::ci::event::{Change, Event, Purpose};
+use crate::select::ci::event::{Event, Purpose, Trigger};
 
 pub(super) const SERVICE: Service = Service {
     is_running: |variables| {
@@ -21,7 +21,7 @@ fn read(variables: &Variables) -> Result<Event> {
     let mut event = github::read(variables, prefix)?;
 
     // Their squash adds co-authors, but no sign-off.
-    if let Change::Request(request) = &mut event.change
+    if let Trigger::Request(request) = &mut event.trigger
         && let Purpose::Review(pull) = &mut request.purpose
     {
         pull.squash.keeps_sign_offs = false;

@@ -7,7 +7,7 @@ use super::{Service, Variables, commit_id, no_commits, optional_id};
 use crate::engine::{Pull, SquashSettings};
 use crate::error::{Doing, Result};
 use crate::policy::SquashMessage;
-use crate::select::ci::event::{Before, Event, Head, Project, Push, Request, Target};
+use crate::select::ci::event::{Before, Event, Head, Project, PushEvent, Request, TargetName};
 use crate::{files, limits};
 
 pub(super) const SERVICE: Service = Service {
@@ -101,8 +101,8 @@ fn payload<T: DeserializeOwned>(variables: &Variables, path_variable: &str) -> R
 fn push(payload: PushPayload) -> Result<Event> {
     let before = optional_id(&payload.before)?.map_or(Before::Nothing, Before::Commit);
     let push = match optional_id(&payload.after)? {
-        Some(after) => Push::new(payload.r#ref, before, after.to_string()),
-        None => Push {
+        Some(after) => PushEvent::new(payload.r#ref, before, after.to_string()),
+        None => PushEvent {
             name: payload.r#ref,
             before,
             head: None,
@@ -111,7 +111,7 @@ fn push(payload: PushPayload) -> Result<Event> {
 
     Ok(Event {
         default_branch: payload.repository.unwrap_or_default().default_branch,
-        change: push.into(),
+        trigger: push.into(),
     })
 }
 
@@ -142,13 +142,13 @@ fn pull_request(payload: PullPayload) -> Result<Event> {
     let mut tip = Head::at(commit_id(&head.sha)?.to_string());
     tip.refs.push(format!("refs/pull/{number}/head"));
     let label = format!("pull request #{number}");
-    let mut request = Request::new(label, tip, Target::Branch(base.r#ref), pull);
+    let mut request = Request::new(label, tip, TargetName::Branch(base.r#ref), pull);
     request.source_branch = Some(head.r#ref);
     request.source_project = Project::fork_if(source.full_name != target.full_name);
 
     Ok(Event {
         default_branch: repository.default_branch,
-        change: request.into(),
+        trigger: request.into(),
     })
 }
 
@@ -179,6 +179,6 @@ fn merge_group(payload: QueuePayload) -> Result<Event> {
     let request = Request::in_merge_queue(head, &branch, commit_id(&group.base_sha)?);
     Ok(Event {
         default_branch,
-        change: request.into(),
+        trigger: request.into(),
     })
 }

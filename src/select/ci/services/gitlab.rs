@@ -3,7 +3,7 @@
 use super::{Service, Variables, no_commits, optional_id};
 use crate::engine::{Pull, SquashSettings};
 use crate::error::Result;
-use crate::select::ci::event::{Before, Event, Head, Project, Push, Request, Target};
+use crate::select::ci::event::{Before, Event, Head, Project, PushEvent, Request, TargetName};
 use crate::source::Unavailable;
 
 pub(super) const SERVICE: Service = Service {
@@ -16,7 +16,7 @@ const DRAFT_PREFIXES: [&str; 3] = ["Draft:", "[Draft]", "(Draft)"];
 
 fn read(variables: &Variables) -> Result<Event> {
     let source = variables.get("CI_PIPELINE_SOURCE");
-    let change = match source.as_deref() {
+    let trigger = match source.as_deref() {
         _ if variables.has("CI_MERGE_REQUEST_IID") => merge_request(variables)?.into(),
         Some("merge_request_event") => merge_request(variables)?.into(),
         Some("push") | None => push(variables)?.into(),
@@ -24,11 +24,11 @@ fn read(variables: &Variables) -> Result<Event> {
     };
     Ok(Event {
         default_branch: variables.get("CI_DEFAULT_BRANCH"),
-        change,
+        trigger,
     })
 }
 
-fn push(variables: &Variables) -> Result<Push> {
+fn push(variables: &Variables) -> Result<PushEvent> {
     let branch = if variables.has("CI_COMMIT_BRANCH") {
         "CI_COMMIT_BRANCH"
     } else {
@@ -39,12 +39,16 @@ fn push(variables: &Variables) -> Result<Push> {
         Some(hex) => optional_id(&hex)?.map_or(Before::Nothing, Before::Commit),
         None => Before::Unknown { last_built: None },
     };
-    Ok(Push::new(name, before, variables.commit("CI_COMMIT_SHA")?))
+    Ok(PushEvent::new(
+        name,
+        before,
+        variables.commit("CI_COMMIT_SHA")?,
+    ))
 }
 
 fn merge_request(variables: &Variables) -> Result<Request> {
     let number = variables.require("CI_MERGE_REQUEST_IID")?;
-    let target = Target::Branch(variables.require("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")?);
+    let target = TargetName::Branch(variables.require("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")?);
 
     // Only a pipeline for merged results sets the first, and there the second is a merge.
     let mut head = match variables.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") {

@@ -3,7 +3,7 @@
 use super::{Service, Variables, no_commits, no_title, optional_id, pull_refs};
 use crate::engine::Pull;
 use crate::error::Result;
-use crate::select::ci::event::{Before, Event, Head, Project, Push, Request, Target};
+use crate::select::ci::event::{Before, Event, Head, Project, PushEvent, Request, TargetName};
 
 pub(super) const SERVICE: Service = Service {
     is_running: |variables| variables.has("JENKINS_URL"),
@@ -11,7 +11,7 @@ pub(super) const SERVICE: Service = Service {
 };
 
 fn read(variables: &Variables) -> Result<Event> {
-    let change = if variables.has("GERRIT_REFNAME") {
+    let trigger = if variables.has("GERRIT_REFNAME") {
         gerrit_push(variables)?.into()
     } else if variables.has("GERRIT_BRANCH") || variables.has("GERRIT_PATCHSET_REVISION") {
         gerrit_change(variables)?.into()
@@ -25,7 +25,7 @@ fn read(variables: &Variables) -> Result<Event> {
     let default_branch = variables.get("BRANCH_NAME").filter(|_| is_primary);
     Ok(Event {
         default_branch,
-        change,
+        trigger,
     })
 }
 
@@ -36,12 +36,12 @@ fn built_commit(variables: &Variables) -> String {
         .unwrap_or_else(|| "HEAD".to_owned())
 }
 
-fn push(variables: &Variables) -> Result<Push> {
+fn push(variables: &Variables) -> Result<PushEvent> {
     let name = variables.pushed_ref("TAG_NAME", "BRANCH_NAME")?;
     let last_built = variables
         .get("GIT_PREVIOUS_COMMIT")
         .and_then(|hex| hex.parse().ok());
-    Ok(Push::new(
+    Ok(PushEvent::new(
         name,
         Before::Unknown { last_built },
         built_commit(variables),
@@ -49,7 +49,7 @@ fn push(variables: &Variables) -> Result<Push> {
 }
 
 fn pull_request(variables: &Variables) -> Result<Request> {
-    let target = Target::Branch(variables.require("CHANGE_TARGET")?);
+    let target = TargetName::Branch(variables.require("CHANGE_TARGET")?);
     let number = variables.require("CHANGE_ID")?;
     let source = variables.get("CHANGE_BRANCH");
     let is_fork = variables.has("CHANGE_FORK");
@@ -89,7 +89,7 @@ fn gerrit_change(variables: &Variables) -> Result<Request> {
         return Err(no_commits("change-merged"));
     }
 
-    let target = Target::branch(&variables.require("GERRIT_BRANCH")?);
+    let target = TargetName::branch(&variables.require("GERRIT_BRANCH")?);
     let mut head = Head::at(variables.commit("GERRIT_PATCHSET_REVISION")?);
     head.refs.extend(variables.get("GERRIT_REFSPEC"));
     let label = match variables.get("GERRIT_CHANGE_NUMBER") {
@@ -107,7 +107,7 @@ fn gerrit_change(variables: &Variables) -> Result<Request> {
 }
 
 /// The event `ref-updated`. Old versions of Gerrit leave out `refs/heads/`.
-fn gerrit_push(variables: &Variables) -> Result<Push> {
+fn gerrit_push(variables: &Variables) -> Result<PushEvent> {
     let mut name = variables.require("GERRIT_REFNAME")?;
     if !name.starts_with("refs/") {
         name.insert_str(0, "refs/heads/");
@@ -115,5 +115,9 @@ fn gerrit_push(variables: &Variables) -> Result<Push> {
 
     let old = optional_id(&variables.require("GERRIT_OLDREV")?)?;
     let before = old.map_or(Before::Nothing, Before::Commit);
-    Ok(Push::new(name, before, variables.commit("GERRIT_NEWREV")?))
+    Ok(PushEvent::new(
+        name,
+        before,
+        variables.commit("GERRIT_NEWREV")?,
+    ))
 }

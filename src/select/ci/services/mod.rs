@@ -9,7 +9,7 @@ mod gitlab;
 mod jenkins;
 mod woodpecker;
 
-use super::event::{Change, Event, Head, Project, Purpose, Request, Target};
+use super::event::{Event, Head, Project, Purpose, Request, TargetName, Trigger};
 use crate::commit::ObjectId;
 use crate::engine::Pull;
 use crate::environment::Environment;
@@ -72,7 +72,7 @@ impl Event {
             }
         };
 
-        if let Change::Request(request) = &mut event.change {
+        if let Trigger::Request(request) = &mut event.trigger {
             named.complete(request);
         }
         Ok(event)
@@ -113,7 +113,7 @@ fn from_flags(base: &str, named: &NamedRange) -> Result<Event> {
         }
     }
 
-    let target = Target::Revision(base.to_owned());
+    let target = TargetName::Revision(base.to_owned());
     let request = Request::new(
         format!("{base}..{head}"),
         Head::at(head),
@@ -122,7 +122,7 @@ fn from_flags(base: &str, named: &NamedRange) -> Result<Event> {
     );
     Ok(Event {
         default_branch: None,
-        change: request.into(),
+        trigger: request.into(),
     })
 }
 

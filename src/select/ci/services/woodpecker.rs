@@ -2,7 +2,7 @@
 
 use super::{Service, Variables, no_commits, untitled};
 use crate::error::Result;
-use crate::select::ci::event::{Before, Event, Head, Push, Request, Target};
+use crate::select::ci::event::{Before, Event, Head, PushEvent, Request, TargetName};
 
 pub(super) const SERVICE: Service = Service {
     is_running: |variables| variables.get("CI").as_deref() == Some("woodpecker"),
@@ -10,18 +10,18 @@ pub(super) const SERVICE: Service = Service {
 };
 
 fn read(variables: &Variables) -> Result<Event> {
-    let change = match variables.require("CI_PIPELINE_EVENT")?.as_str() {
+    let trigger = match variables.require("CI_PIPELINE_EVENT")?.as_str() {
         "pull_request" | "pull_request_metadata" => pull_request(variables)?.into(),
         "push" | "tag" => push(variables)?.into(),
         other => return Err(no_commits(other)),
     };
     Ok(Event {
         default_branch: variables.get("CI_REPO_DEFAULT_BRANCH"),
-        change,
+        trigger,
     })
 }
 
-fn push(variables: &Variables) -> Result<Push> {
+fn push(variables: &Variables) -> Result<PushEvent> {
     let name = variables.pushed_ref("CI_COMMIT_TAG", "CI_COMMIT_BRANCH")?;
 
     // The previous pipeline may have been a pull request's, whose policy nobody has accepted.
@@ -29,7 +29,7 @@ fn push(variables: &Variables) -> Result<Push> {
     let previous = variables.get("CI_PREV_COMMIT_SHA").filter(|_| follows_push);
     let last_built = previous.and_then(|hex| hex.parse().ok());
 
-    Ok(Push::new(
+    Ok(PushEvent::new(
         name,
         Before::Unknown { last_built },
         variables.commit("CI_COMMIT_SHA")?,
@@ -37,7 +37,7 @@ fn push(variables: &Variables) -> Result<Push> {
 }
 
 fn pull_request(variables: &Variables) -> Result<Request> {
-    let target = Target::Branch(variables.require("CI_COMMIT_TARGET_BRANCH")?);
+    let target = TargetName::Branch(variables.require("CI_COMMIT_TARGET_BRANCH")?);
     let mut head = Head::at(variables.commit("CI_COMMIT_SHA")?);
     head.refs.extend(variables.get("CI_COMMIT_REF"));
     let label = match variables.get("CI_COMMIT_PULL_REQUEST") {
