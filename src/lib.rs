@@ -3,6 +3,7 @@
 //! Each module imports only those below it in `docs/architecture.md`.
 
 pub mod adopt;
+pub mod builds;
 pub mod cli;
 pub mod commit;
 pub mod engine;

@@ -18,6 +18,12 @@ pub const COMMIT_PATH_BYTES: usize = 256 * MIB;
 /// Larger blobs are judged by their size and first bytes only.
 pub const SCAN_BYTES: usize = 32 * MIB;
 pub const PROGRAM_OUTPUT_BYTES: usize = 16 * MIB;
+/// Of one Bazel or CMake file. A larger one is unchecked.
+pub const BUILD_FILE_BYTES: usize = 8 * MIB;
+/// What one build file may expand to, through its variables, loops and loaded files.
+pub const BUILD_FILE_WORK: usize = 128 * MIB;
+/// The same for all build files of a tree, and for comparing them.
+pub const BUILD_TREE_WORK: usize = 1024 * MIB;
 /// How many first parents are searched for a submodule's earlier values.
 pub const SUBMODULE_LOOKBACK: usize = 1000;
 /// Of one rule in one commit. The report says how many more there are.

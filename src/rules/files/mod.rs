@@ -2,6 +2,7 @@
 
 mod allow;
 mod binary_files;
+mod build_parity;
 mod content;
 mod file_content;
 mod file_header;
@@ -19,6 +20,7 @@ mod source_listed;
 mod submodules;
 
 pub(super) const KINDS: &[super::Kind] = &[
+    build_parity::KIND,
     file_pairing::KIND,
     generated_files::KIND,
     source_listed::KIND,

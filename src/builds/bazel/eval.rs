@@ -1,0 +1,393 @@
+//! Evaluates a `BUILD` file, and the constants that it loads. No macro runs: a call with a `name`
+//! is taken for a target, whatever it calls.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::label::Label;
+use super::syntax::{self, Argument, Clause, Expr, Literal, Statement};
+use super::targets::{self, Call};
+use super::value::{self, Shared, Value};
+use crate::builds::model::{Origin, Place, Word};
+use crate::builds::reading::{MOST_NESTING, ReadResult, Reading, Subpackages, glob_matches};
+use crate::builds::{System, paths};
+use crate::commit::ObjectId;
+
+/// The names of one file.
+#[derive(Default)]
+struct Module {
+    file: Arc<str>,
+    variables: FxHashMap<Arc<str>, Shared>,
+    imports: FxHashMap<Arc<str>, Import>,
+    /// The strings in the body of each function.
+    functions: FxHashMap<Arc<str>, Rc<[Word]>>,
+}
+
+#[derive(Clone)]
+struct Import {
+    label: Arc<str>,
+    name: Arc<str>,
+}
+
+pub struct Evaluator<'r, 'a> {
+    reading: &'r mut Reading<'a>,
+    module: Module,
+    /// By path. `None` while a file is being loaded, which ends a cycle.
+    loaded: FxHashMap<String, Option<Rc<Module>>>,
+    depth: usize,
+}
+
+impl<'r, 'a> Evaluator<'r, 'a> {
+    pub fn run(reading: &'r mut Reading<'a>) -> ReadResult<()> {
+        let file = reading.package.file.clone();
+        let blob = reading.blob;
+        let mut evaluator = Self {
+            reading,
+            module: Module::default(),
+            loaded: FxHashMap::default(),
+            depth: 0,
+        };
+        evaluator.run_file(file, blob)
+    }
+
+    fn run_file(&mut self, file: Arc<str>, blob: ObjectId) -> ReadResult<()> {
+        let shelf = &self.reading.project.cache.starlark;
+        let statements = self.reading.parse(shelf, &file, blob, syntax::parse)?;
+        self.module.file = file;
+
+        for statement in statements.iter() {
+            match statement {
+                Statement::Assign { name, value } => {
+                    let value = self.evaluate(value)?;
+                    self.assign(name, value)?;
+                }
+                Statement::Expr(expr) => drop(self.evaluate(expr)?),
+                Statement::Block { name, texts } => {
+                    self.reading.spend_on_many(texts.len(), 0)?;
+                    let words = texts.iter().map(|text| self.word(text)).collect();
+                    if let Some(name) = name {
+                        self.module.functions.insert(name.clone(), words);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn assign(&mut self, name: &Arc<str>, value: Value) -> ReadResult<()> {
+        if value.depth() > MOST_NESTING {
+            return Err(self.reading.too_complex());
+        }
+        self.module.variables.insert(name.clone(), Rc::new(value));
+        Ok(())
+    }
+
+    fn word(&mut self, literal: &Literal) -> Word {
+        self.reading.package.mention(&literal.text);
+        Word {
+            text: literal.text.clone(),
+            place: Place {
+                file: self.module.file.clone(),
+                line: literal.line,
+                span: literal.span.clone(),
+            },
+            origin: Origin::Computed,
+            is_conditional: false,
+        }
+    }
+
+    fn evaluate(&mut self, expr: &Expr) -> ReadResult<Value> {
+        self.depth += 1;
+        if self.depth > 2 * MOST_NESTING {
+            return Err(self.reading.too_complex());
+        }
+        let value = self.value_of(expr)?;
+        self.reading.spend(value.text().len())?;
+        self.depth -= 1;
+        Ok(value)
+    }
+
+    fn value_of(&mut self, expr: &Expr) -> ReadResult<Value> {
+        Ok(match expr {
+            Expr::Text(literal) => Value::Text(self.word(literal)),
+            Expr::Number(number) => Value::Number(*number),
+            Expr::Name(name) => self.variable(name)?,
+            Expr::List(items) => self.list(items)?,
+            Expr::Dict(entries) => Value::Dict(self.evaluate(entries)?.into_items()),
+            Expr::Comprehension { item, clauses } => {
+                let mut items = Vec::new();
+                self.comprehend(item, clauses, &mut items)?;
+                Value::List(items)
+            }
+            Expr::Sum(operands) => self.sum(operands)?,
+            Expr::Format(pair) => match self.pair(pair)? {
+                [Value::Text(template), values] => {
+                    value::interpolate(self.reading, &template, values)?
+                }
+                _ => Value::Unknown,
+            },
+            Expr::Either(pair) => Value::any_of(self.pair(pair)?),
+            Expr::Index(pair) => {
+                let [of, key] = self.pair(pair)?;
+                of.index(&key)
+            }
+            Expr::Slice { of, bounds } => self.slice(of, bounds)?,
+            Expr::Call {
+                callee,
+                arguments,
+                line,
+            } => self.call(callee, arguments, *line)?,
+            Expr::Member(..) | Expr::Unknown => Value::Unknown,
+        })
+    }
+
+    fn pair(&mut self, [left, right]: &[Expr; 2]) -> ReadResult<[Value; 2]> {
+        Ok([self.evaluate(left)?, self.evaluate(right)?])
+    }
+
+    fn list(&mut self, exprs: &[Expr]) -> ReadResult<Value> {
+        let mut items = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            let mut item = self.evaluate(expr)?;
+            if let (Expr::Text(_), Value::Text(word)) = (expr, &mut item) {
+                word.origin = Origin::Listed;
+            }
+            items.push(item);
+        }
+        Ok(Value::List(items))
+    }
+
+    fn sum(&mut self, operands: &[Expr]) -> ReadResult<Value> {
+        let mut sum: Option<Value> = None;
+        for operand in operands {
+            let value = self.evaluate(operand)?;
+            let value = match sum {
+                Some(sum) => sum.plus(value),
+                None => value,
+            };
+            self.reading.spend(value.text().len())?;
+            sum = Some(value);
+        }
+        Ok(sum.unwrap_or(Value::Unknown))
+    }
+
+    fn slice(&mut self, of: &Expr, bounds: &[Option<Expr>]) -> ReadResult<Value> {
+        let of = self.evaluate(of)?;
+        let mut values = Vec::new();
+        for bound in bounds {
+            values.push(match bound {
+                Some(bound) => Some(self.evaluate(bound)?),
+                None => None,
+            });
+        }
+        Ok(of.slice(&values).unwrap_or(Value::Unknown))
+    }
+
+    fn comprehend(
+        &mut self,
+        item: &Expr,
+        clauses: &[Clause],
+        out: &mut Vec<Value>,
+    ) -> ReadResult<()> {
+        if clauses.len() > 8 {
+            return Err(self.reading.too_complex());
+        }
+        match clauses {
+            [] => out.push(self.evaluate(item)?),
+            [Clause::If, rest @ ..] => self.comprehend(item, rest, out)?,
+            [Clause::For { names, items }, rest @ ..] => {
+                let mut items = self.evaluate(items)?;
+                if rest.iter().any(|clause| matches!(clause, Clause::If)) {
+                    items.for_each_word(&|word| word.origin = Origin::Guessed);
+                }
+                for value in items.into_items() {
+                    self.bind(names, value)?;
+                    self.comprehend(item, rest, out)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn bind(&mut self, names: &[Arc<str>], value: Value) -> ReadResult<()> {
+        self.reading.spend_on_many(names.len(), 0)?;
+        if let [name] = names {
+            return self.assign(name, value);
+        }
+        let mut parts = value.into_items().into_iter();
+        for name in names {
+            self.assign(name, parts.next().unwrap_or(Value::Unknown))?;
+        }
+        Ok(())
+    }
+
+    fn variable(&mut self, name: &str) -> ReadResult<Value> {
+        if matches!(name, "None" | "True" | "False") {
+            return Ok(Value::Constant);
+        }
+        let mut found = self.module.variables.get(name).cloned();
+        if found.is_none()
+            && let Some((module, name)) = self.imported(name)?
+        {
+            found = module.variables.get(&name).cloned();
+        }
+
+        let Some(value) = found else {
+            return Ok(Value::Unknown);
+        };
+        self.reading.spend_on_many(value.size(), 0)?;
+        Ok(Value::clone(&value))
+    }
+
+    /// The file of this tree from which a name is loaded, and the name that it has there.
+    fn imported(&mut self, name: &str) -> ReadResult<Option<(Rc<Module>, Arc<str>)>> {
+        let Some(import) = self.module.imports.get(name).cloned() else {
+            return Ok(None);
+        };
+        let project = self.reading.project;
+        let file = self.module.file.clone();
+        let label = Label::parse(project.described_by(System::Bazel, &file), &import.label);
+        if label.is_external() {
+            return Ok(None);
+        }
+
+        for home in project.homes(System::Bazel, label.package) {
+            if let Some(module) = self.load(paths::join(&home, label.name))? {
+                return Ok(Some((module, import.name)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn load(&mut self, path: String) -> ReadResult<Option<Rc<Module>>> {
+        if let Some(module) = self.loaded.get(&path) {
+            return Ok(module.clone());
+        }
+        self.loaded.insert(path.clone(), None);
+        let Some(blob) = self.reading.blob_at(&path)? else {
+            return Ok(None);
+        };
+
+        let outer = std::mem::take(&mut self.module);
+        self.run_file(path.as_str().into(), blob)?;
+        let module = Rc::new(std::mem::replace(&mut self.module, outer));
+        self.loaded.insert(path, Some(module.clone()));
+        Ok(Some(module))
+    }
+
+    fn call(&mut self, callee: &Expr, arguments: &[Argument], line: usize) -> ReadResult<Value> {
+        let (receiver, function) = match callee {
+            Expr::Name(name) => (Value::Unknown, name),
+            Expr::Member(receiver, name) => (self.evaluate(receiver)?, name),
+            _ => return Ok(Value::Unknown),
+        };
+        let mut call = Call {
+            function: function.clone(),
+            place: Place {
+                file: self.module.file.clone(),
+                line,
+                span: 0..0,
+            },
+            positional: Vec::new(),
+            named: Vec::new(),
+            has_spread: arguments.iter().any(|argument| argument.is_spread),
+            makes_file_names: false,
+        };
+        for argument in arguments {
+            let value = self.evaluate(&argument.value)?;
+            match &argument.name {
+                Some(name) => call.named.push((name.clone(), value)),
+                None => call.positional.push(value),
+            }
+        }
+
+        match receiver {
+            Value::Unknown => self.call_function(call),
+            receiver => value::call_method(self.reading, receiver, &call),
+        }
+    }
+
+    fn call_function(&mut self, mut call: Call) -> ReadResult<Value> {
+        match (&*call.function, call.positional.as_slice()) {
+            ("load", _) => self.note_imports(&call),
+            ("glob", _) => return self.glob(&call),
+            ("select" | "with_or", [Value::Dict(entries), ..]) => {
+                return Ok(Value::any_of(value::column(entries, 1).cloned()));
+            }
+            ("len", [Value::Text(word)]) if word.is_known() => {
+                return Ok(Value::Number(word.text.len() as i64));
+            }
+            ("sorted" | "list" | "depset" | "Label", [value]) => return Ok(value.clone()),
+            _ if self.module.file != self.reading.package.file => {}
+            _ => {
+                self.note_macro(&mut call)?;
+                targets::add(self.reading, &call)?;
+            }
+        }
+
+        // Such as `if_cuda([...])`, which gives its list or nothing.
+        let is_list = |value: &Value| matches!(value, Value::List(_));
+        let lists: Vec<_> = call.positional.into_iter().filter(is_list).collect();
+        if lists.is_empty() {
+            return Ok(Value::Unknown);
+        }
+        let mut guess = Value::any_of(lists);
+        guess.for_each_word(&|word| word.origin = Origin::Guessed);
+        Ok(guess)
+    }
+
+    fn note_imports(&mut self, call: &Call) {
+        let Some((Value::Text(label), names)) = call.positional.split_first() else {
+            return;
+        };
+        let plain = names.iter().map(|name| (name.text().into(), name));
+        let renamed = call.named.iter().map(|(alias, name)| (alias.clone(), name));
+        for (alias, name) in plain.chain(renamed) {
+            let import = Import {
+                label: label.text.clone(),
+                name: name.text().into(),
+            };
+            self.module.imports.insert(alias, import);
+        }
+    }
+
+    /// Notes the libraries that a macro of this tree may link by itself.
+    fn note_macro(&mut self, call: &mut Call) -> ReadResult<()> {
+        let Some((module, name)) = self.imported(&call.function)? else {
+            return Ok(());
+        };
+        let words = module.functions.get(&name).cloned().unwrap_or_default();
+        self.reading.spend_on_many(words.len(), 0)?;
+        let is_file_name = |word: &Word| paths::is_compiled(&format!("a{}", word.text));
+        call.makes_file_names = words.iter().any(is_file_name);
+        targets::add_wrapper(&mut self.reading.package, &call.function, &words);
+        Ok(())
+    }
+
+    fn glob(&mut self, call: &Call) -> ReadResult<Value> {
+        let Some(include) = call.argument("include", 0).map(Value::words) else {
+            return Ok(Value::Unknown);
+        };
+        let exclude = call.argument("exclude", 1).map(Value::words);
+        let exclude = exclude.unwrap_or_default().known;
+        let folder = self.reading.package.folder.clone();
+
+        let mut files = Vec::new();
+        if include.has_unknown {
+            files.push(Value::Unknown);
+        }
+        for pattern in include.known {
+            let from_root = paths::join(&folder, &pattern.text);
+            for path in self.reading.glob(&from_root, Subpackages::Skip)? {
+                self.reading.spend_on_many(exclude.len() / 16, 0)?;
+                let path = paths::below(&folder, &path).unwrap_or(&path);
+                if !exclude.iter().any(|word| glob_matches(&word.text, path)) {
+                    files.push(Value::Text(pattern.derive(path)));
+                }
+            }
+        }
+        Ok(Value::List(files))
+    }
+}

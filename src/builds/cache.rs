@@ -1,0 +1,77 @@
+//! What is kept from one commit to the next, for all threads.
+
+use std::hash::Hash;
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use clru::{CLruCache, CLruCacheConfig, WeightScale};
+use rustc_hash::FxBuildHasher;
+
+use super::model::Package;
+use super::project::Folder;
+use super::reading::Parsed;
+use super::{bazel, cmake};
+use crate::commit::ObjectId;
+
+/// Good for one [`Layout`](super::Layout) only.
+#[derive(Default)]
+pub struct Cache {
+    pub(super) starlark: Shelf<ObjectId, Parsed<Vec<bazel::Statement>>>,
+    pub(super) cmake: Shelf<ObjectId, Parsed<Vec<cmake::Command>>>,
+    pub(super) includes: Shelf<ObjectId, Arc<[String]>>,
+    pub(super) folders: Shelf<Version, Arc<Folder>>,
+    pub(super) packages: Shelf<Version, Arc<Package>>,
+}
+
+/// A path with one content.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Version {
+    pub path: Arc<str>,
+    pub id: ObjectId,
+}
+
+/// Drops what was used least lately once it holds this many bytes, by the callers' estimates.
+const SHELF_BYTES: NonZeroUsize = NonZeroUsize::new(32 << 20).unwrap();
+
+type Items<K, V> = CLruCache<K, Weighed<V>, FxBuildHasher, Scale>;
+
+pub(super) struct Shelf<K, V>(Mutex<Items<K, V>>);
+
+struct Weighed<V> {
+    value: V,
+    bytes: usize,
+}
+
+struct Scale;
+
+impl<K, V> WeightScale<K, Weighed<V>> for Scale {
+    fn weight(&self, _: &K, item: &Weighed<V>) -> usize {
+        const OVERHEAD: usize = 256;
+        // The largest item must still fit, or it would be made again for every commit.
+        (item.bytes + OVERHEAD).min(SHELF_BYTES.get() / 4)
+    }
+}
+
+impl<K: Clone + Eq + Hash, V> Default for Shelf<K, V> {
+    fn default() -> Self {
+        let config = CLruCacheConfig::new(SHELF_BYTES)
+            .with_hasher(FxBuildHasher)
+            .with_scale(Scale);
+        Self(Mutex::new(CLruCache::with_config(config)))
+    }
+}
+
+impl<K: Clone + Eq + Hash, V: Clone> Shelf<K, V> {
+    pub fn get(&self, key: &K) -> Option<V> {
+        self.lock().get(key).map(|item| item.value.clone())
+    }
+
+    pub fn put(&self, key: K, value: V, bytes: usize) {
+        // It refuses only an item that is heavier than the scale allows.
+        let _ = self.lock().put_with_weight(key, Weighed { value, bytes });
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Items<K, V>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

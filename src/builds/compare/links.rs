@@ -1,0 +1,315 @@
+//! A library that one twin links and the other does not, though the sources include its header.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::reach::{self, Reach};
+use super::scope::Scope;
+use super::twins::{self, Search};
+use super::usage::{self, Inclusion, Usage};
+use super::{Comparison, Difference};
+use crate::builds::model::{File, Link, TargetId, TargetRef};
+use crate::builds::project::Project;
+use crate::builds::{System, patch, paths};
+use crate::source::Fact;
+
+/// Twins, as one direction of the comparison sees them.
+#[derive(Clone, Copy)]
+struct Pair<'a> {
+    having: &'a TargetRef,
+    lacking: &'a TargetRef,
+}
+
+/// A library that `having` links and uses, and `lacking` does not link.
+struct Gap<'a> {
+    link: &'a Link,
+    /// As the lacking build knows it.
+    library: TargetRef,
+    inclusion: Inclusion,
+    /// A target on the way whose links are not all known.
+    doubt: Option<TargetRef>,
+}
+
+/// Why a target is looked at.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cause {
+    /// Its files or links changed.
+    Itself,
+    /// A library that it links did, so any of its links may be the one at fault.
+    Library,
+}
+
+type Affected = BTreeMap<TargetId, (TargetRef, Cause)>;
+
+pub fn check(scope: &Scope, out: &mut Comparison) -> Fact<()> {
+    let affected = affected_targets(scope)?;
+    out.has_compared |= !affected.is_empty();
+
+    let mut done = BTreeSet::new();
+    for (target, cause) in affected.into_values() {
+        let Some(twin) = twin_in_scope(scope, &target)? else {
+            continue;
+        };
+        for (having, lacking) in [(&target, &twin), (&twin, &target)] {
+            if done.insert((having.id(), lacking.id(), cause)) {
+                check_pair(scope, Pair { having, lacking }, cause, out)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn affected_targets(scope: &Scope) -> Fact<Affected> {
+    let mut affected = Affected::new();
+    let mut libraries = Vec::new();
+    for edited in &scope.edited {
+        for target in edited.new.iter().flat_map(TargetRef::all_in) {
+            let old = edited
+                .old
+                .as_ref()
+                .and_then(|old| TargetRef::named(old, &target.name));
+            if let Some(old) = old {
+                if is_unchanged(&old, &target) {
+                    continue;
+                }
+                if may_affect_users(scope, &old, &target)? {
+                    libraries.push(target.clone());
+                }
+            }
+            affected.insert(target.id(), (target, Cause::Itself));
+        }
+    }
+
+    for (path, _) in scope.code.iter().filter(|(_, change)| !change.is_deleted()) {
+        // Twins share their files, so one build is enough to find them, and Bazel lists headers too.
+        for target in scope.near_owners(System::Bazel, path)? {
+            affected.insert(target.id(), (target, Cause::Itself));
+        }
+    }
+
+    for library in libraries {
+        for user in users_of(scope.after, &library)? {
+            affected.insert(user.id(), (user, Cause::Library));
+        }
+    }
+    affected.retain(|_, (target, _)| !target.is_file_group);
+    Ok(affected)
+}
+
+fn is_unchanged(old: &TargetRef, new: &TargetRef) -> bool {
+    let path = |file: &File| file.path.clone();
+    let text = |link: &Link| link.word.text.clone();
+    old.files().map(path).eq(new.files().map(path))
+        && old.links.iter().map(text).eq(new.links.iter().map(text))
+}
+
+/// Whether it gains its first compiled source, or stops passing on a link that its twin keeps.
+fn may_affect_users(scope: &Scope, old: &TargetRef, new: &TargetRef) -> Fact<bool> {
+    if old.sources.is_empty() && !new.sources.is_empty() {
+        return Ok(true);
+    }
+    let lost = lost_links(old, new);
+    if lost.is_empty() {
+        return Ok(false);
+    }
+    let Some(twin) = twins::twin_of(scope.after, new, Search::Near)? else {
+        return Ok(false);
+    };
+    scope.after.spend(lost.len() * twin.links.len())?;
+    let is_kept = |lost: &&Link| twin.links.iter().any(|link| link.is_spelled_like(lost));
+    Ok(lost.iter().any(is_kept))
+}
+
+fn lost_links<'a>(old: &'a TargetRef, new: &TargetRef) -> Vec<&'a Link> {
+    let kept: BTreeSet<_> = new.links.iter().map(|link| &link.word.text).collect();
+    let links = old.links.iter();
+    links
+        .filter(|link| !kept.contains(&link.word.text))
+        .collect()
+}
+
+/// The targets that may link a library directly.
+fn users_of(project: &Project, library: &TargetRef) -> Fact<Vec<TargetRef>> {
+    let mut users = Vec::new();
+    for package in project.all_packages(library.system())?.iter() {
+        for target in TargetRef::all_in(package) {
+            project.spend(8 * (1 + target.links.len()))?;
+            let mut links = target.links.iter();
+            if links.any(|link| link.word.text.ends_with(&*library.name)) {
+                users.push(target);
+            }
+        }
+    }
+    Ok(users)
+}
+
+/// The whole tree is searched only if more changed than the code below the includes.
+fn twin_in_scope(scope: &Scope, target: &TargetRef) -> Fact<Option<TargetRef>> {
+    if let Some(twin) = twins::twin_of(scope.after, target, Search::Near)? {
+        return Ok(Some(twin));
+    }
+    if scope.is_edited(&target.package) || usage::gains_includes(scope, target)? {
+        return twins::twin_of(scope.after, target, Search::Anywhere);
+    }
+    Ok(None)
+}
+
+fn check_pair(scope: &Scope, pair: Pair, cause: Cause, out: &mut Comparison) -> Fact<()> {
+    let mut suspects = unmatched_links(scope.after, pair)?;
+    if suspects.is_empty() {
+        return Ok(());
+    }
+
+    let old_having = earlier_self(scope, pair.having)?;
+    let old_lacking = earlier_self(scope, pair.lacking)?;
+    let old_pair = old_having.as_ref().zip(old_lacking.as_ref());
+    let old_pair = old_pair.map(|(having, lacking)| Pair { having, lacking });
+    if let Some(old) = old_pair
+        && cause == Cause::Itself
+        && lost_links(old.lacking, pair.lacking).is_empty()
+        && !needs_more(scope, old.having, pair.having)?
+    {
+        suspects = lost_links(pair.having, old.having);
+        suspects.retain(|link| !is_matched(link, pair.lacking));
+    }
+
+    let mut gaps = find_gaps(scope.after, pair, &suspects)?;
+    if let Some(old) = old_pair.filter(|_| !gaps.is_empty()) {
+        let old_gaps = find_gaps(scope.before, old, &unmatched_links(scope.before, old)?)?;
+        gaps.retain(|gap| !old_gaps.iter().any(|old| old.is_same_as(gap)));
+    }
+
+    for gap in gaps {
+        if let Some(target) = &gap.doubt {
+            let (name, place) = (&target.name, &target.place);
+            out.notes.push(format!(
+                "the links of `{name}` ({place}) cannot be resolved"
+            ));
+            continue;
+        }
+        let difference = difference(scope.after, pair.lacking, &gap)?;
+        if !out
+            .differences
+            .iter()
+            .any(|known| known.is_same_as(&difference))
+        {
+            out.differences.push(difference);
+        }
+    }
+    Ok(())
+}
+
+/// Whether a target has a file or an include that it did not have.
+fn needs_more(scope: &Scope, old: &TargetRef, new: &TargetRef) -> Fact<bool> {
+    Ok(new.files().any(|file| !old.has(&file.path)) || usage::gains_includes(scope, new)?)
+}
+
+fn is_matched(link: &Link, twin: &TargetRef) -> bool {
+    link.is_implied || twin.links.iter().any(|other| other.is_spelled_like(link))
+}
+
+fn unmatched_links<'a>(project: &Project, pair: Pair<'a>) -> Fact<Vec<&'a Link>> {
+    project.spend(pair.having.links.len() * pair.lacking.links.len())?;
+    let links = pair.having.links.iter();
+    Ok(links
+        .filter(|link| !is_matched(link, pair.lacking))
+        .collect())
+}
+
+/// The target as it was before the commit, under any name and in any folder.
+fn earlier_self(scope: &Scope, target: &TargetRef) -> Fact<Option<TargetRef>> {
+    for package in scope
+        .before
+        .packages_in(target.system(), &target.package.folder)?
+        .iter()
+    {
+        if Arc::ptr_eq(package, &target.package) {
+            return Ok(Some(target.clone()));
+        }
+        if let Some(old) = TargetRef::named(package, &target.name) {
+            return Ok(Some(old));
+        }
+    }
+
+    let Some(file) = target.files().next() else {
+        return Ok(None);
+    };
+    let Some(old_path) = scope.old_path(&file.path)? else {
+        return Ok(None);
+    };
+    // A target that still exists was split, and the part that left it is new.
+    for old in scope.before.owners_above(target.system(), &old_path)? {
+        let packages = scope
+            .after
+            .packages_in(target.system(), &old.package.folder)?;
+        if !packages
+            .iter()
+            .any(|package| package.position_of(&old.name).is_some())
+        {
+            return Ok(Some(old));
+        }
+    }
+    Ok(None)
+}
+
+fn find_gaps<'a>(project: &Project, pair: Pair, suspects: &[&'a Link]) -> Fact<Vec<Gap<'a>>> {
+    let usage = Usage::new(project, pair.having, pair.lacking);
+    let mut gaps = Vec::new();
+    for link in suspects {
+        for linked in reach::libraries_of(project, pair.having, link)? {
+            let overlaps = twins::overlaps(project, &linked, Search::Anywhere)?;
+            let Some(overlap) = overlaps.into_iter().find(|overlap| overlap.sources > 0) else {
+                continue;
+            };
+            let Some(inclusion) = usage.inclusion_of(&linked, &overlap)? else {
+                continue;
+            };
+            let doubt = match reach::reaches(project, pair.lacking, &linked)? {
+                Reach::Yes => continue,
+                Reach::No => None,
+                Reach::Unknown(target) => Some(target),
+            };
+            gaps.push(Gap {
+                link,
+                library: overlap.target,
+                inclusion,
+                doubt,
+            });
+        }
+    }
+    Ok(gaps)
+}
+
+impl Gap<'_> {
+    /// Either the library or the header may have been renamed.
+    fn is_same_as(&self, other: &Gap) -> bool {
+        let header = |gap: &Gap| paths::file_name(&gap.inclusion.header).to_owned();
+        self.link.word.text == other.link.word.text
+            || (self.library.name == other.library.name && header(self) == header(other))
+    }
+}
+
+fn difference(project: &Project, target: &TargetRef, gap: &Gap) -> Fact<Difference> {
+    let spelled = target
+        .system()
+        .dialect()
+        .spell(project, target, &gap.library)?;
+    let library = spelled.as_deref().unwrap_or(&gap.library.name);
+    let Inclusion { header, source } = &gap.inclusion;
+    let (name, header_name) = (&target.name, paths::file_name(header));
+    let place = &gap.link.word.place;
+    let message =
+        format!("`{name}` includes `{header_name}` but does not link `{library}`; {place} does");
+    let help = format!(
+        "link `{library}`, which `{}` needs",
+        paths::file_name(source)
+    );
+
+    let patch = match &spelled {
+        Some(library) if !gap.link.word.is_conditional => {
+            patch::add_link(project, target, library)?
+        }
+        _ => None,
+    };
+    Ok(Difference::at(&target.place, source, message, help).with_patch(patch))
+}

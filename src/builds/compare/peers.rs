@@ -1,0 +1,102 @@
+//! Whether the other build is expected to have a target, going by the targets that are like it.
+
+use crate::builds::model::TargetRef;
+use crate::builds::paths;
+use crate::builds::project::Project;
+use crate::source::Fact;
+
+/// The nearest few targets of a kind speak for all.
+const MOST_PEERS: usize = 24;
+
+/// A word is a role, as `test` is, once this many names end with it.
+const LEAST_OF_A_ROLE: usize = 3;
+
+/// The nearest targets of one kind.
+#[derive(Default)]
+struct Tally {
+    peers: usize,
+    /// The other build's targets for those of them that it has.
+    built: Vec<TargetRef>,
+    /// Whether they come from the target's own package.
+    are_neighbours: bool,
+}
+
+impl Tally {
+    /// Other folders say less about a target, so they must agree more.
+    fn is_usually_built(&self) -> bool {
+        let percent = if self.are_neighbours { 66 } else { 85 };
+        self.peers > 0 && 100 * self.built.len() >= percent * self.peers
+    }
+
+    fn is_usually_omitted(&self) -> bool {
+        2 * self.built.len() < self.peers
+    }
+}
+
+/// If the other build usually has the like of `target`, one of the targets in which it does.
+pub fn built_like(project: &Project, target: &TargetRef, source: &str) -> Fact<Option<TargetRef>> {
+    if target.is_manual {
+        return Ok(None);
+    }
+    let packages = project.all_packages(target.system())?;
+    let mut all: Vec<_> = packages.iter().flat_map(TargetRef::all_in).collect();
+    project.spend(64 * all.len())?;
+    all.retain(|peer| !peer.sources.is_empty() && !peer.is_file_group && !peer.is_manual);
+
+    let same_rule: Vec<_> = all.iter().filter(|peer| peer.rule == target.rule).collect();
+    let mut tally = tally_nearest(project, target, source, &same_rule)?;
+
+    // A name's last word tells a benchmark from a test where the rule does not.
+    let role = last_word(&target.name);
+    let has_role = |peer: &&TargetRef| last_word(&peer.name).eq_ignore_ascii_case(role);
+    let same_role: Vec<_> = all.iter().filter(has_role).collect();
+    if same_role.len() >= LEAST_OF_A_ROLE {
+        let by_role = tally_nearest(project, target, source, &same_role)?;
+        if by_role.are_neighbours || !tally.is_usually_omitted() {
+            tally = by_role;
+        }
+    }
+
+    let is_expected = tally.is_usually_built();
+    Ok(tally.built.pop().filter(|_| is_expected))
+}
+
+fn tally_nearest(
+    project: &Project,
+    target: &TargetRef,
+    source: &str,
+    peers: &[&TargetRef],
+) -> Fact<Tally> {
+    for folder in paths::upwards(paths::folder_of(source)) {
+        let is_below = |peer: &&TargetRef| paths::below(folder, &peer.sources[0].path).is_some();
+        let near: Vec<_> = peers
+            .iter()
+            .copied()
+            .filter(is_below)
+            .take(MOST_PEERS)
+            .collect();
+        if near.is_empty() {
+            continue;
+        }
+
+        let mut built = Vec::new();
+        for peer in &near {
+            let owners = project.owners(target.system().other(), &peer.sources[0].path)?;
+            built.extend(owners.into_iter().next());
+        }
+        return Ok(Tally {
+            peers: near.len(),
+            built,
+            are_neighbours: near
+                .iter()
+                .any(|peer| peer.package.file == target.package.file),
+        });
+    }
+    Ok(Tally::default())
+}
+
+/// `test` of `log_test`, and `Tests` of `LogTests`.
+fn last_word(name: &str) -> &str {
+    let word = name.rsplit(['_', '-', '.']).next().unwrap_or(name);
+    &word[word.rfind(char::is_uppercase).unwrap_or(0)..]
+}

@@ -1,0 +1,115 @@
+//! Follows links from one target to others.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
+use crate::builds::model::{Link, Package, TargetRef};
+use crate::builds::project::Project;
+use crate::builds::system::Resolved;
+use crate::builds::{System, paths};
+use crate::source::Fact;
+
+pub enum Reach {
+    Yes,
+    No,
+    /// Not by what is known, but this target has a link that cannot be resolved.
+    Unknown(TargetRef),
+}
+
+/// Whether `start` links, directly or through others, a target that compiles a source of `library`.
+pub fn reaches(project: &Project, start: &TargetRef, library: &TargetRef) -> Fact<Reach> {
+    let dialect = start.system().dialect();
+    let mut pending = VecDeque::from(parts_of(project, start)?);
+    let mut seen: FxHashSet<_> = pending.iter().map(TargetRef::id).collect();
+    let mut answer = Reach::No;
+
+    while let Some(target) = pending.pop_front() {
+        project.spend(64 * (1 + target.sources.len() + target.links.len()))?;
+        if target.sources.iter().any(|file| library.has(&file.path)) {
+            return Ok(Reach::Yes);
+        }
+        // What a library links for its own use is hardly meant to bring in another for its users.
+        let speaks_for_start = target.name == start.name || target.files().next().is_none();
+        let implied = wrapper_links(project, &target)?;
+        for link in target.links.iter().chain(&implied) {
+            match dialect.resolve(project, &target, link)? {
+                Resolved::Targets(found) => {
+                    pending.extend(found.into_iter().filter(|next| seen.insert(next.id())));
+                }
+                Resolved::Unknown if link.is_implied || !speaks_for_start => {}
+                Resolved::Unknown => answer = Reach::Unknown(target.clone()),
+            }
+        }
+    }
+    Ok(answer)
+}
+
+/// The target, and what other build files add to it. Only CMake allows that.
+fn parts_of(project: &Project, target: &TargetRef) -> Fact<Vec<TargetRef>> {
+    let mut parts = vec![target.clone()];
+    if target.system() == System::CMake {
+        let namesakes = project.names(System::CMake)?.get(&target.name);
+        let is_part = |other: &&TargetRef| other.is_extension || target.is_extension;
+        parts.extend(namesakes.into_iter().flatten().filter(is_part).cloned());
+    }
+    Ok(parts)
+}
+
+/// The links that a target gets without naming them.
+fn wrapper_links(project: &Project, target: &TargetRef) -> Fact<Vec<Link>> {
+    let mut packages = vec![target.package.clone()];
+    if target.system() == System::CMake {
+        packages.extend(project.ancestors_of(&target.package)?);
+    }
+
+    let mut links = Vec::new();
+    for package in packages {
+        for rule in [&*target.rule, Package::EVERY_RULE] {
+            links.extend(
+                package
+                    .wrapper_links
+                    .get(rule)
+                    .into_iter()
+                    .flatten()
+                    .cloned(),
+            );
+        }
+    }
+    project.spend(64 * links.len())?;
+    Ok(links)
+}
+
+/// The libraries with compiled sources that a link names, itself or through aliases.
+pub fn libraries_of(project: &Project, from: &TargetRef, link: &Link) -> Fact<Vec<TargetRef>> {
+    let dialect = from.system().dialect();
+    let mut libraries = Vec::new();
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![(from.clone(), link.clone())];
+
+    while let Some((from, link)) = pending.pop() {
+        project.spend(64)?;
+        if link.is_implied || link.word.text.contains(paths::UNKNOWN) {
+            continue;
+        }
+        let Resolved::Targets(targets) = dialect.resolve(project, &from, &link)? else {
+            continue;
+        };
+        for target in targets
+            .into_iter()
+            .filter(|target| seen.insert(target.id()))
+        {
+            if !target.sources.is_empty() {
+                libraries.push(target);
+            } else if target.headers.is_empty() {
+                pending.extend(
+                    target
+                        .links
+                        .iter()
+                        .map(|link| (target.clone(), link.clone())),
+                );
+            }
+        }
+    }
+    Ok(libraries)
+}

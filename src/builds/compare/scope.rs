@@ -1,0 +1,172 @@
+//! What a commit can affect.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+
+use super::{Comparison, Input, Unreadable};
+use crate::builds::model::{Package, TargetRef};
+use crate::builds::project::Project;
+use crate::builds::reading::Dependency;
+use crate::builds::{System, paths};
+use crate::commit::{Change, Entry};
+use crate::source::Fact;
+
+/// A build file that changed, or that loads a file that did.
+pub struct Edited {
+    pub old: Option<Arc<Package>>,
+    pub new: Option<Arc<Package>>,
+}
+
+pub struct Scope<'a> {
+    pub before: &'a Project<'a>,
+    pub after: &'a Project<'a>,
+    pub edited: Vec<Edited>,
+    edited_files: BTreeSet<Arc<str>>,
+    /// The sources and headers that changed.
+    pub code: BTreeMap<&'a str, &'a Change>,
+    /// The targets of edited build files, by the files that they have now.
+    edited_owners: FxHashMap<Arc<str>, Vec<TargetRef>>,
+    moved_from: &'a dyn Fn(&Change) -> Fact<Option<String>>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(
+        input: &Input<'a>,
+        before: &'a Project<'a>,
+        after: &'a Project<'a>,
+        out: &mut Comparison,
+    ) -> Fact<Self> {
+        let mut scope = Self {
+            before,
+            after,
+            edited: Vec::new(),
+            edited_files: BTreeSet::new(),
+            code: BTreeMap::new(),
+            edited_owners: FxHashMap::default(),
+            moved_from: input.moved_from,
+        };
+
+        let mut build_files = BTreeSet::new();
+        for change in input.changes.iter().filter(|change| !change.is_mode_only()) {
+            let Ok(path) = change.path.to_str() else {
+                continue;
+            };
+            if paths::is_code(path) {
+                scope.code.insert(path, change);
+            } else if let Some(system) = input.layout.system_of(path) {
+                build_files.insert((system, path.into()));
+            } else if let Some(system) = helper_system(path) {
+                for package in scope.loaders_of(system, path, change)? {
+                    build_files.insert((system, package.file.clone()));
+                }
+            }
+        }
+
+        out.has_compared = !build_files.is_empty();
+        for (system, file) in build_files {
+            scope.add_edited(system, &file, out)?;
+        }
+        Ok(scope)
+    }
+
+    fn add_edited(&mut self, system: System, file: &Arc<str>, out: &mut Comparison) -> Fact<()> {
+        let old = package_of(self.before, system, file)?;
+        let new = package_of(self.after, system, file)?;
+        let mut problem = new.as_ref().and_then(|new| new.problem.clone());
+        if problem.is_none() && old.as_ref().is_some_and(|old| old.problem.is_some()) {
+            problem = Some(format!(
+                "the earlier `{file}` cannot be read, to tell what is new"
+            ));
+        }
+        if let Some(problem) = problem {
+            let path = file.to_string();
+            out.unreadable.push(Unreadable { path, problem });
+            return Ok(());
+        }
+
+        for target in new.iter().flat_map(TargetRef::all_in) {
+            for file in target.files() {
+                let owners = self.edited_owners.entry(file.path.clone()).or_default();
+                owners.push(target.clone());
+            }
+        }
+        self.edited_files.insert(file.clone());
+        self.edited.push(Edited { old, new });
+        Ok(())
+    }
+
+    /// The packages that load a file. Those of other folders are sought only if it lists sources.
+    fn loaders_of(&self, system: System, path: &str, change: &Change) -> Fact<Vec<Arc<Package>>> {
+        let loads = |package: &Arc<Package>| {
+            let mut dependencies = package.dependencies.iter();
+            dependencies
+                .any(|read| matches!(read, Dependency::Path { path: read, .. } if read == path))
+        };
+
+        let folder = self.after.described_by(system, path);
+        let mut packages = self.after.packages_above(system, folder)?;
+        packages.retain(loads);
+        if packages.is_empty() && self.lists_sources(change)? {
+            packages = self.after.all_packages(system)?.to_vec();
+            packages.retain(loads);
+        }
+        Ok(packages)
+    }
+
+    fn lists_sources(&self, change: &Change) -> Fact<bool> {
+        for blob in [change.new, change.old]
+            .into_iter()
+            .flatten()
+            .filter_map(Entry::file)
+        {
+            let content = self.after.tree.content(blob)?;
+            let text = content.to_str_lossy();
+            let mut words = text.split(|c: char| c.is_whitespace() || "\"'()".contains(c));
+            if words.any(paths::is_compiled) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn is_edited(&self, package: &Package) -> bool {
+        self.edited_files.contains(&package.file)
+    }
+
+    /// The targets that now have a file, as far as that is known without reading the whole tree.
+    pub fn near_owners(&self, system: System, path: &str) -> Fact<Vec<TargetRef>> {
+        let edited = self.edited_owners.get(path).into_iter().flatten();
+        let owners: Vec<_> = edited
+            .filter(|owner| owner.system() == system)
+            .cloned()
+            .collect();
+        if !owners.is_empty() {
+            return Ok(owners);
+        }
+        self.after.owners_above(system, path)
+    }
+
+    /// The path that a file had before the commit. `None` if it is new.
+    pub fn old_path(&self, path: &str) -> Fact<Option<String>> {
+        match self.code.get(path) {
+            Some(change) if change.is_added() => (self.moved_from)(change),
+            _ => Ok(Some(path.to_owned())),
+        }
+    }
+}
+
+fn helper_system(path: &str) -> Option<System> {
+    let mut systems = System::ALL.into_iter();
+    systems.find(|system| path.ends_with(system.dialect().helper_ending()))
+}
+
+fn package_of(project: &Project, system: System, file: &str) -> Fact<Option<Arc<Package>>> {
+    let packages = project.packages_in(system, project.described_by(system, file))?;
+    Ok(packages
+        .iter()
+        .find(|package| &*package.file == file)
+        .cloned())
+}

@@ -1,0 +1,251 @@
+//! A compiled source that one build has, and the other neither names nor globs.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::scope::Scope;
+use super::twins::{self, Overlap, Search};
+use super::{Comparison, Difference, peers};
+use crate::builds::model::{File, Package, Place, TargetRef};
+use crate::builds::project::Project;
+use crate::builds::{System, patch, paths};
+use crate::source::Fact;
+
+pub fn check(scope: &Scope, out: &mut Comparison) -> Fact<()> {
+    let relisted = relisted_sources(scope);
+    let added = scope.code.iter().filter(|(_, change)| change.is_added());
+    let added = added
+        .map(|(path, _)| *path)
+        .filter(|path| paths::is_compiled(path));
+    let sources: BTreeSet<&str> = relisted.iter().map(|path| &**path).chain(added).collect();
+
+    for source in sources {
+        if scope.after.tree.blob_at(source)?.is_none() {
+            continue;
+        }
+        for lacking in System::ALL {
+            if !scope.near_owners(lacking, source)?.is_empty() {
+                out.has_compared = true;
+                continue;
+            }
+            let mut owners = scope.near_owners(lacking.other(), source)?;
+            if owners.is_empty() && relisted.contains(source) {
+                owners = scope.after.owners(lacking.other(), source)?;
+            }
+            if let Some(owner) = owners.iter().find(|owner| !owner.is_file_group) {
+                check_source(scope, owner, source, out)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The sources that an edited build file names and did not, or the other way round.
+fn relisted_sources(scope: &Scope) -> BTreeSet<Arc<str>> {
+    let mut relisted = BTreeSet::new();
+    for edited in &scope.edited {
+        let (old, new) = (edited.old.as_deref(), edited.new.as_deref());
+        for (package, other) in [(old, new), (new, old)] {
+            let Some(package) = package else { continue };
+            for file in package.targets.iter().flat_map(|target| &target.sources) {
+                if other.is_none_or(|other| other.owners(&file.path).is_empty()) {
+                    relisted.insert(file.path.clone());
+                }
+            }
+            for (name, paths) in &package.mentions {
+                if other.is_none_or(|other| !other.mentions.contains_key(name)) {
+                    let resolved = paths
+                        .iter()
+                        .map(|path| paths::resolve(&package.folder, path));
+                    relisted.extend(resolved.flatten().map(Arc::from));
+                }
+            }
+        }
+    }
+    relisted
+}
+
+fn check_source(scope: &Scope, owner: &TargetRef, source: &str, out: &mut Comparison) -> Fact<()> {
+    let lacking = owner.system().other();
+    let Some(file) = owner.sources.iter().find(|file| &*file.path == source) else {
+        return Ok(());
+    };
+    if !lacks(scope.after, owner, source)? {
+        return Ok(());
+    }
+    out.has_compared = true;
+
+    let twin = counterpart(scope.after, owner, source)?;
+    if was_lacking(scope, owner.system(), source, twin.as_ref())? {
+        return Ok(());
+    }
+    let packages = scope
+        .after
+        .packages_above(lacking, paths::folder_of(source))?;
+    if let Some(package) = packages.iter().find(|package| package.may_hide(source)) {
+        let file = &package.file;
+        out.notes.push(format!(
+            "`{file}` may build `{source}` in a way that cannot be resolved"
+        ));
+        return Ok(());
+    }
+
+    if let Some(twin) = twin {
+        if twin.has_unknown_sources {
+            let (name, place) = (&twin.name, &twin.place);
+            out.notes.push(format!(
+                "the sources of `{name}` ({place}) cannot be resolved"
+            ));
+        } else {
+            out.differences.push(twin_lacks(scope.after, &twin, file)?);
+        }
+    } else if let Some(peer) = peers::built_like(scope.before, owner, source)? {
+        let package = packages.first().unwrap_or(&peer.package);
+        out.differences.push(build_lacks(package, owner, file));
+    } else {
+        let name = &owner.name;
+        out.notes.push(format!(
+            "{lacking} lacks `{source}`, but omits the like of `{name}`"
+        ));
+    }
+    Ok(())
+}
+
+/// Whether the difference is an old one. It is not if the commit makes a twin and leaves it out.
+fn was_lacking(
+    scope: &Scope,
+    having: System,
+    source: &str,
+    twin: Option<&TargetRef>,
+) -> Fact<bool> {
+    let Some(source) = scope.old_path(source)? else {
+        return Ok(false);
+    };
+    let owners = scope.before.owners(having, &source)?;
+    let Some(owner) = owners.iter().find(|owner| !owner.is_file_group) else {
+        return Ok(false);
+    };
+    if !lacks(scope.before, owner, &source)? {
+        return Ok(false);
+    }
+
+    let Some(twin) = twin.filter(|twin| scope.is_edited(&twin.package)) else {
+        return Ok(true);
+    };
+    for file in &twin.sources {
+        let Some(old_path) = scope.old_path(&file.path)? else {
+            continue;
+        };
+        if !scope.before.owners(twin.system(), &old_path)?.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(twin.sources.is_empty())
+}
+
+/// Whether there is another build, and none of its files names or globs the source. To name it only
+/// to leave it out is a decision, and counts.
+fn lacks(project: &Project, owner: &TargetRef, source: &str) -> Fact<bool> {
+    let system = owner.system().other();
+    for folder in paths::upwards(paths::folder_of(source)) {
+        if project
+            .packages_in(system, folder)?
+            .iter()
+            .any(|package| names(package, source))
+        {
+            return Ok(false);
+        }
+    }
+    let packages = project.all_packages(system)?;
+    project.spend(32 * packages.len())?;
+    if packages.is_empty() || packages.iter().any(|package| names(package, source)) {
+        return Ok(false);
+    }
+
+    // Where a twin lists its sources, a list in some other package is for another purpose.
+    let twin = counterpart(project, owner, source)?;
+    let packages = match &twin {
+        Some(twin) => std::slice::from_ref(&twin.package),
+        None => &packages,
+    };
+    for package in packages {
+        if names_in_part(project, package, source)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn names(package: &Package, source: &str) -> bool {
+    let leads_there = |written: &Arc<str>| {
+        paths::resolve(&package.folder, written).is_some_and(|path| path == source)
+    };
+    !package.owners(source).is_empty() || package.mentions_of(source).iter().any(leads_there)
+}
+
+/// A path that leads nowhere gets its start from elsewhere, as from a variable.
+fn names_in_part(project: &Project, package: &Package, source: &str) -> Fact<bool> {
+    for written in package.mentions_of(source) {
+        let tail = written.rsplit(['*', ':']).next().unwrap_or_default();
+        if !paths::ends_with(source, tail.trim_start_matches(['.', '/'])) {
+            continue;
+        }
+        let path = paths::resolve(&package.folder, written);
+        if path
+            .map_or(Ok(None), |path| project.entry(&path))?
+            .is_none()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The target of the other build that should have all of `owner`'s sources.
+fn counterpart(project: &Project, owner: &TargetRef, source: &str) -> Fact<Option<TargetRef>> {
+    let fits = |overlap: &Overlap| {
+        let is_within_owner = 2 * overlap.sources > overlap.target.sources.len();
+        let holds_owner = overlap.sources > 1 && 2 * overlap.sources >= owner.sources.len();
+        overlap.is_twin_of(owner) || is_within_owner || holds_owner
+    };
+    let overlaps = twins::overlaps(project, owner, Search::Anywhere)?;
+    if let Some(overlap) = overlaps.into_iter().find(fits) {
+        return Ok(Some(overlap.target));
+    }
+
+    let nearest = project.nearest(owner.system().other(), paths::folder_of(source))?;
+    let namesake = nearest.and_then(|package| TargetRef::named(&package, &owner.name));
+    Ok(namesake.filter(|target| target.sources.is_empty()))
+}
+
+/// The source as a build file of this package would name it.
+fn seen_from<'a>(package: &Package, source: &'a str) -> &'a str {
+    paths::below(&package.folder, source).unwrap_or(source)
+}
+
+fn twin_lacks(project: &Project, twin: &TargetRef, file: &File) -> Fact<Difference> {
+    let source = seen_from(&twin.package, &file.path);
+    let (name, place) = (&twin.name, &file.word.place);
+    let message = format!("`{name}` does not build `{source}`; {place} does");
+    let help = format!("add `{source}` to the sources of `{name}`");
+
+    // A source for some configurations belongs under the same condition, which a person must write.
+    let patch = if file.word.is_conditional {
+        None
+    } else {
+        patch::add_source(project, twin, &file.path)?
+    };
+    Ok(Difference::at(&twin.place, &file.path, message, help).with_patch(patch))
+}
+
+fn build_lacks(package: &Package, owner: &TargetRef, file: &File) -> Difference {
+    let source = seen_from(package, &file.path);
+    let (system, name, place) = (package.system, &owner.name, &file.word.place);
+    let message = format!("no {system} target builds `{source}`; `{name}` at {place} does");
+    let help = format!("add a {system} target like `{name}`");
+    let whole_file = Place {
+        file: package.file.clone(),
+        ..Place::default()
+    };
+    Difference::at(&whole_file, &file.path, message, help)
+}

@@ -1,0 +1,108 @@
+//! Pairs the targets of one build with those of the other, by the files that they share.
+
+use std::collections::BTreeMap;
+
+use crate::builds::model::{File, Target, TargetRef};
+use crate::builds::project::{Project, owners_among};
+use crate::source::Fact;
+
+/// A target of the other build that shares files with a given one.
+pub struct Overlap {
+    pub target: TargetRef,
+    pub sources: usize,
+    pub headers: usize,
+}
+
+/// How far to look for the other build's targets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    /// In the folders above the target's files.
+    Near,
+    /// In the whole tree, if those have none.
+    Anywhere,
+}
+
+impl Overlap {
+    pub fn is_twin_of(&self, target: &Target) -> bool {
+        let other = &self.target;
+        // CMake need not list headers, so they count only where a target has nothing else.
+        if target.sources.is_empty() || other.sources.is_empty() {
+            let most = target.headers.len().max(other.headers.len());
+            return 2 * self.headers > most;
+        }
+
+        let most = target.sources.len().max(other.sources.len());
+        let has_more_evidence = self.headers > 0 || have_alike_names(target, other);
+        2 * self.sources > most || (2 * self.sources == most && has_more_evidence)
+    }
+}
+
+/// The closest first.
+pub fn overlaps(project: &Project, target: &TargetRef, search: Search) -> Fact<Vec<Overlap>> {
+    let system = target.system().other();
+    // An unlisted header would lead up to the root, which is costly to read.
+    let leads = if target.sources.is_empty() {
+        &target.headers
+    } else {
+        &target.sources
+    };
+
+    let mut candidates = BTreeMap::new();
+    let mut add = |owners: Vec<TargetRef>| {
+        project.spend(64 * (owners.len() + 1))?;
+        candidates.extend(owners.into_iter().map(|owner| (owner.id(), owner)));
+        Fact::Ok(!candidates.is_empty())
+    };
+    let mut has_any = false;
+    for file in leads {
+        has_any = add(project.owners_above(system, &file.path)?)?;
+    }
+    if !has_any {
+        for file in target.headers.iter().filter(|_| !target.sources.is_empty()) {
+            has_any = add(project.owners_above(system, &file.path)?)?;
+        }
+    }
+    if !has_any && search == Search::Anywhere && !leads.is_empty() {
+        let packages = project.all_packages(system)?;
+        for file in leads {
+            project.spend(packages.len())?;
+            add(owners_among(&packages, &file.path))?;
+        }
+    }
+
+    let mut overlaps = Vec::new();
+    for other in candidates
+        .into_values()
+        .filter(|other| !other.is_file_group)
+    {
+        project.spend(16 * (target.sources.len() + target.headers.len()))?;
+        let shared = |files: &[File]| files.iter().filter(|file| other.has(&file.path)).count();
+        overlaps.push(Overlap {
+            sources: shared(&target.sources),
+            headers: shared(&target.headers),
+            target: other,
+        });
+    }
+    overlaps.sort_by_cached_key(|overlap| {
+        let is_twin = overlap.is_twin_of(target);
+        let is_namesake = have_alike_names(target, &overlap.target);
+        std::cmp::Reverse((is_twin, overlap.sources, is_namesake, overlap.headers))
+    });
+    Ok(overlaps)
+}
+
+pub fn twin_of(project: &Project, target: &TargetRef, search: Search) -> Fact<Option<TargetRef>> {
+    let closest = overlaps(project, target, search)?.into_iter().next();
+    let twin = closest.filter(|overlap| overlap.is_twin_of(target));
+    Ok(twin.map(|overlap| overlap.target))
+}
+
+/// Whether one name ends with the other, as `AcmeLogSink` does with `log_sink`.
+pub fn have_alike_names(left: &Target, right: &Target) -> bool {
+    let letters = |name: &str| {
+        let letters = name.chars().filter(char::is_ascii_alphanumeric);
+        letters.collect::<String>().to_ascii_lowercase()
+    };
+    let (left, right) = (letters(&left.name), letters(&right.name));
+    !left.is_empty() && !right.is_empty() && (left.ends_with(&right) || right.ends_with(&left))
+}

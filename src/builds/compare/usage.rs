@@ -1,0 +1,126 @@
+//! Which libraries a target uses, by the headers that its files include.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::scope::Scope;
+use super::twins::Overlap;
+use crate::builds::includes::includes_of;
+use crate::builds::model::TargetRef;
+use crate::builds::paths;
+use crate::builds::project::Project;
+use crate::commit::Entry;
+use crate::source::Fact;
+
+pub struct Inclusion {
+    pub header: String,
+    pub source: Arc<str>,
+}
+
+/// The includes of the files that two twins share, which are read when first needed.
+pub struct Usage<'a> {
+    project: &'a Project<'a>,
+    having: &'a TargetRef,
+    lacking: &'a TargetRef,
+    /// By the header's name without its extension.
+    includes: OnceCell<Fact<FxHashMap<String, Vec<Inclusion>>>>,
+}
+
+impl<'a> Usage<'a> {
+    pub fn new(project: &'a Project<'a>, having: &'a TargetRef, lacking: &'a TargetRef) -> Self {
+        Self {
+            project,
+            having,
+            lacking,
+            includes: OnceCell::new(),
+        }
+    }
+
+    fn read(&self) -> Fact<FxHashMap<String, Vec<Inclusion>>> {
+        let shared = self.having.sources.iter();
+        let shared = shared.filter(|file| self.lacking.has(&file.path));
+        let unlisted = self.lacking.headers.iter();
+        let unlisted = unlisted.filter(|file| !self.having.has(&file.path));
+
+        let mut by_stem = FxHashMap::<_, Vec<_>>::default();
+        for file in shared.chain(&self.having.headers).chain(unlisted) {
+            let Some(blob) = self.project.tree.blob_at(&file.path)? else {
+                continue;
+            };
+            let includes = includes_of(self.project, blob)?;
+            self.project.spend(128 * includes.len())?;
+            for written in includes.iter() {
+                let inclusions = by_stem.entry(paths::stem(written).to_owned()).or_default();
+                inclusions.push(Inclusion {
+                    header: written.clone(),
+                    source: file.path.clone(),
+                });
+            }
+        }
+        Ok(by_stem)
+    }
+
+    /// An include of a header of `library`, which the other build knows as `counterpart`.
+    pub fn inclusion_of(
+        &self,
+        library: &TargetRef,
+        counterpart: &Overlap,
+    ) -> Fact<Option<Inclusion>> {
+        let includes = self.includes.get_or_init(|| self.read());
+        let includes = includes.as_ref().map_err(Clone::clone)?;
+
+        // A header that no build lists belongs to the source of its name.
+        let mut files: Vec<_> = library.files().collect();
+        if counterpart.is_twin_of(library) {
+            files.extend(&counterpart.target.headers);
+        }
+        for file in files {
+            for inclusion in includes.get(paths::stem(&file.path)).into_iter().flatten() {
+                let name = paths::file_name(&inclusion.header);
+                let header = paths::join(paths::folder_of(&file.path), name);
+                let is_libraries = header == *file.path
+                    || (paths::is_compiled(&file.path) && paths::is_header(name));
+                let is_own = self.having.has(&header) || self.lacking.has(&header);
+                if is_libraries && !is_own && self.leads_to(inclusion, &header)? {
+                    let source = inclusion.source.clone();
+                    return Ok(Some(Inclusion { header, source }));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The compiler looks beside the including file, and then in folders that are not known here.
+    fn leads_to(&self, inclusion: &Inclusion, header: &str) -> Fact<bool> {
+        let beside = paths::resolve(paths::folder_of(&inclusion.source), &inclusion.header);
+        match beside {
+            Some(beside) if self.project.tree.has(&beside)? => Ok(beside == header),
+            _ => Ok(paths::ends_with(header, &inclusion.header) && self.project.tree.has(header)?),
+        }
+    }
+}
+
+/// Whether the commit adds an include to one of the target's files.
+pub fn gains_includes(scope: &Scope, target: &TargetRef) -> Fact<bool> {
+    for file in target.files() {
+        let Some(change) = scope.code.get(&*file.path) else {
+            continue;
+        };
+        let Some(new) = change.new.and_then(Entry::file) else {
+            continue;
+        };
+        let Some(old) = change.old.and_then(Entry::file) else {
+            return Ok(true);
+        };
+
+        let old = includes_of(scope.after, old)?;
+        let new = includes_of(scope.after, new)?;
+        scope.after.spend(old.len() * new.len())?;
+        if new.iter().any(|include| !old.contains(include)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,372 @@
+//! Targets, their files and their links, whichever system described them.
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use gix::glob::wildmatch;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::paths::{self, UNKNOWN};
+use super::reading::Dependency;
+use super::{System, cmake};
+
+/// Where something is written.
+#[derive(Debug, Clone, Default)]
+pub struct Place {
+    pub file: Arc<str>,
+    pub line: usize,
+    /// With its quotes.
+    pub span: Range<usize>,
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// A string that a build file holds or computes.
+#[derive(Debug, Clone)]
+pub struct Word {
+    /// With [`UNKNOWN`] for each part that could not be worked out.
+    pub text: Arc<str>,
+    pub place: Place,
+    pub origin: Origin,
+    /// Whether it holds only in some configurations.
+    pub is_conditional: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// An entry of a list, so that another can be written beside it.
+    Listed,
+    Computed,
+    /// One of several values, which the real build may never take.
+    Guessed,
+}
+
+impl Word {
+    pub fn is_known(&self) -> bool {
+        !self.text.contains(UNKNOWN)
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.origin == Origin::Listed && !self.is_conditional
+    }
+
+    /// Another text that is made from this one.
+    pub fn derive(&self, text: impl Into<Arc<str>>) -> Self {
+        let origin = match self.origin {
+            Origin::Guessed => Origin::Guessed,
+            Origin::Listed | Origin::Computed => Origin::Computed,
+        };
+        Self {
+            text: text.into(),
+            place: self.place.clone(),
+            origin,
+            is_conditional: self.is_conditional,
+        }
+    }
+}
+
+/// A compiled source or a header of a target.
+#[derive(Debug, Clone)]
+pub struct File {
+    pub path: Arc<str>,
+    pub word: Word,
+}
+
+#[derive(Debug, Clone)]
+pub struct Link {
+    pub word: Word,
+    /// Its names in lower case between slashes, such as `lib/base/log` for `//lib/base:log`.
+    key: String,
+    /// A wrapper may add it, or complete its name. It can satisfy a need, but proves none.
+    pub is_implied: bool,
+}
+
+impl Link {
+    /// `names` lead to the library, the most general first.
+    pub fn new<'a>(word: Word, names: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut key = String::with_capacity(64);
+        let mut previous = "";
+        for name in names {
+            // A folder's main library repeats the folder's name, or leaves it out.
+            if name.is_empty() || name == previous {
+                continue;
+            }
+            key.push('/');
+            let letters = name.chars().filter(char::is_ascii_alphanumeric);
+            key.extend(letters.map(|letter| letter.to_ascii_lowercase()));
+            previous = name;
+        }
+        Self {
+            word,
+            key,
+            is_implied: false,
+        }
+    }
+
+    pub fn implied(mut self) -> Self {
+        self.is_implied = true;
+        self
+    }
+
+    /// Whether one spells the last names of the other, as `acme::log` and `//src/acme:log` do.
+    /// Links that agree so need not be looked up, which leaves most of a tree unread.
+    pub fn is_spelled_like(&self, other: &Self) -> bool {
+        let mut own = self.key.bytes().rev().peekable();
+        let mut others = other.key.bytes().rev().peekable();
+        loop {
+            let own_ends_name = own.next_if_eq(&b'/').is_some();
+            let other_ends_name = others.next_if_eq(&b'/').is_some();
+            match (own.next(), others.next()) {
+                (Some(left), Some(right)) if left == right => {}
+                (Some(_), Some(_)) => return false,
+                _ => return own_ends_name && other_ends_name,
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Target {
+    pub name: Arc<str>,
+    /// The rule, command or wrapper that made it.
+    pub rule: Arc<str>,
+    pub place: Place,
+    pub sources: Vec<File>,
+    pub headers: Vec<File>,
+    pub links: Vec<Link>,
+    pub has_unknown_sources: bool,
+    /// A wrapper made it, which may read its arguments in ways of its own.
+    pub is_wrapped: bool,
+    /// Its wrapper may put a prefix before its name.
+    pub has_short_name: bool,
+    /// It adds to a target that another build file makes.
+    pub is_extension: bool,
+    /// It only gathers files, which may be data.
+    pub is_file_group: bool,
+    /// Its own build leaves it out unless it is asked for by name.
+    pub is_manual: bool,
+}
+
+impl Target {
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        self.sources.iter().chain(&self.headers)
+    }
+}
+
+/// All that one build file says.
+pub struct Package {
+    pub system: System,
+    pub file: Arc<str>,
+    /// The folder that it describes. Under an overlay, that is not the file's own.
+    pub folder: String,
+    pub targets: Vec<Target>,
+    /// Why it could not be read. It then has no targets.
+    pub problem: Option<String>,
+    /// Every compiled source that it names, in a target or not, by file name. The values are the
+    /// paths as written, but from the root where they start with a slash.
+    pub mentions: FxHashMap<Arc<str>, Vec<Arc<str>>>,
+    /// Sources whose path is only partly known, as wildcards.
+    pub vague_sources: Vec<String>,
+    /// The arguments of calls that were not understood. A macro may make a file name of one.
+    pub loose_words: FxHashSet<Arc<str>>,
+    /// The names of files that a step of the build may write.
+    pub outputs: FxHashSet<String>,
+    /// The links that a wrapper's own text holds, by the wrapper's name.
+    pub wrapper_links: FxHashMap<Arc<str>, Vec<Link>>,
+    /// What a CMake file leaves to the folders below.
+    pub scope: cmake::Scope,
+    /// What else was read for it.
+    pub dependencies: Vec<Dependency>,
+    by_file: FxHashMap<Arc<str>, Vec<usize>>,
+    by_name: FxHashMap<Arc<str>, usize>,
+}
+
+impl Package {
+    /// The key in `wrapper_links` of those that all targets have.
+    pub const EVERY_RULE: &str = "";
+
+    pub fn new(system: System, file: Arc<str>, folder: &str) -> Self {
+        Self {
+            system,
+            file,
+            folder: folder.to_owned(),
+            targets: Vec::new(),
+            problem: None,
+            mentions: FxHashMap::default(),
+            vague_sources: Vec::new(),
+            loose_words: FxHashSet::default(),
+            outputs: FxHashSet::default(),
+            wrapper_links: FxHashMap::default(),
+            scope: cmake::Scope::default(),
+            dependencies: Vec::new(),
+            by_file: FxHashMap::default(),
+            by_name: FxHashMap::default(),
+        }
+    }
+
+    /// Returns its position.
+    pub fn add_target(&mut self, target: Target) -> usize {
+        let position = self.targets.len();
+        self.by_name.insert(target.name.clone(), position);
+        self.targets.push(target);
+        position
+    }
+
+    /// Gives a target the file at `written`, if that is a source or header.
+    pub fn add_file(&mut self, position: usize, written: &str, word: &Word) {
+        let target = &mut self.targets[position];
+        if written.contains(UNKNOWN) {
+            if paths::is_compiled(written) {
+                self.vague_sources.push(format!("{UNKNOWN}{written}"));
+            } else if written.ends_with(UNKNOWN) {
+                target.has_unknown_sources = true;
+            }
+            return;
+        }
+        if !paths::is_code(written) {
+            return;
+        }
+        let Some(path) = paths::resolve(&self.folder, written) else {
+            return;
+        };
+
+        let file = File {
+            path: path.into(),
+            word: word.clone(),
+        };
+        let owners = self.by_file.entry(file.path.clone()).or_default();
+        if owners.last() == Some(&position) {
+            return;
+        }
+        owners.push(position);
+        if paths::is_compiled(written) {
+            target.sources.push(file);
+        } else {
+            target.headers.push(file);
+        }
+    }
+
+    /// Notes a word that may be a source's path.
+    pub fn mention(&mut self, written: &Arc<str>) {
+        if !paths::is_compiled(written) {
+            return;
+        }
+        let name = paths::file_name(written);
+        let name = if name.len() == written.len() {
+            written.clone()
+        } else {
+            name.into()
+        };
+        let known = self.mentions.entry(name).or_default();
+        if known.last() != Some(written) {
+            known.push(written.clone());
+        }
+    }
+
+    /// How it writes the paths that have this source's file name.
+    pub fn mentions_of(&self, source: &str) -> &[Arc<str>] {
+        let mentions = self.mentions.get(paths::file_name(source));
+        mentions.map_or(&[], Vec::as_slice)
+    }
+
+    /// Notes the sources and headers in a word as files that the build may write.
+    pub fn add_outputs(&mut self, text: &str) {
+        let is_separator = |c: char| !c.is_alphanumeric() && !"._-+*".contains(c);
+        for name in text.split(is_separator) {
+            if paths::is_code(name) {
+                self.outputs.insert(name.to_owned());
+            }
+        }
+    }
+
+    pub fn may_write(&self, path: &str) -> bool {
+        let name = paths::file_name(path);
+        let mut vague = self.outputs.iter().filter(|name| name.contains(UNKNOWN));
+        self.outputs.contains(name) || vague.any(|pattern| fits(pattern, name))
+    }
+
+    /// Whether something that the reader could not work out may stand for this source.
+    pub fn may_hide(&self, source: &str) -> bool {
+        if self.problem.is_some() {
+            return true;
+        }
+        let stem = paths::stem(source);
+        let without_role = stem.rsplit_once('_').map_or(stem, |(rest, _)| rest);
+        let mut vague = self.vague_sources.iter();
+        self.loose_words.contains(stem)
+            || self.loose_words.contains(without_role)
+            || vague.any(|pattern| fits(pattern, &format!("/{source}")))
+    }
+
+    pub fn position_of(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).copied()
+    }
+
+    /// The positions of the targets that have this file.
+    pub fn owners(&self, path: &str) -> &[usize] {
+        self.by_file.get(path).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Whether a text with [`UNKNOWN`] parts could be `text`.
+pub fn fits(pattern: &str, text: &str) -> bool {
+    wildmatch(pattern.into(), text.into(), wildmatch::Mode::IGNORE_CASE)
+}
+
+/// A target with the package that holds it.
+#[derive(Clone)]
+pub struct TargetRef {
+    pub package: Arc<Package>,
+    pub position: usize,
+}
+
+impl TargetRef {
+    pub fn new(package: &Arc<Package>, position: usize) -> Self {
+        Self {
+            package: package.clone(),
+            position,
+        }
+    }
+
+    pub fn all_in(package: &Arc<Package>) -> impl Iterator<Item = Self> {
+        (0..package.targets.len()).map(|position| Self::new(package, position))
+    }
+
+    pub fn named(package: &Arc<Package>, name: &str) -> Option<Self> {
+        Some(Self::new(package, package.position_of(name)?))
+    }
+
+    pub fn system(&self) -> System {
+        self.package.system
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.package.owners(path).contains(&self.position)
+    }
+
+    /// Tells it from the other targets of one tree.
+    pub fn id(&self) -> TargetId {
+        TargetId {
+            file: self.package.file.clone(),
+            position: self.position,
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TargetId {
+    file: Arc<str>,
+    position: usize,
+}
+
+impl Deref for TargetRef {
+    type Target = Target;
+
+    fn deref(&self) -> &Target {
+        &self.package.targets[self.position]
+    }
+}

@@ -1,0 +1,187 @@
+//! What both readers need while they evaluate one build file.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use gix::glob::wildmatch;
+
+use super::cache::Shelf;
+use super::model::Package;
+use super::paths;
+use super::project::Project;
+use crate::commit::{Entry, Mode, ObjectId};
+use crate::limits;
+use crate::source::FactError;
+
+/// Of brackets, blocks, calls and loaded files. Real build files stay far below it.
+pub const MOST_NESTING: usize = 48;
+
+#[derive(Debug, Clone)]
+pub struct SyntaxError {
+    pub line: usize,
+    pub what: &'static str,
+}
+
+pub type Parsed<T> = Result<Arc<T>, SyntaxError>;
+
+pub enum ReadError {
+    /// The build file is at fault.
+    Invalid(String),
+    Fact(FactError),
+}
+
+pub type ReadResult<T> = Result<T, ReadError>;
+
+impl From<FactError> for ReadError {
+    fn from(error: FactError) -> Self {
+        Self::Fact(error)
+    }
+}
+
+/// Something besides its own text on which a package depends.
+pub enum Dependency {
+    /// A loaded file, one that was sought in vain, or a folder in which a glob looked.
+    Path { path: String, entry: Option<Entry> },
+    /// The packages whose variables it inherits.
+    Ancestors(Vec<Arc<Package>>),
+}
+
+pub struct Reading<'a> {
+    pub project: &'a Project<'a>,
+    pub package: Package,
+    pub blob: ObjectId,
+    /// The bytes and steps used so far. A few lines can double a list for ever.
+    pub work: usize,
+}
+
+/// Whether a glob looks into folders that have a build file of their own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Subpackages {
+    Enter,
+    Skip,
+}
+
+impl Reading<'_> {
+    /// Counts the making of one value of this length.
+    pub fn spend(&mut self, bytes: usize) -> ReadResult<()> {
+        self.spend_on_many(1, bytes)
+    }
+
+    pub fn spend_on_many(&mut self, values: usize, bytes_each: usize) -> ReadResult<()> {
+        let bytes = values.saturating_mul(bytes_each.saturating_add(64));
+        self.work = self.work.saturating_add(bytes);
+        if self.work > limits::BUILD_FILE_WORK {
+            return Err(self.too_complex());
+        }
+        Ok(())
+    }
+
+    pub fn too_complex(&self) -> ReadError {
+        let file = &self.package.file;
+        ReadError::Invalid(format!("`{file}` expands to more than can be read"))
+    }
+
+    /// Looks a path up, and notes that the package depends on it.
+    pub fn entry(&mut self, path: &str) -> ReadResult<Option<Entry>> {
+        self.spend(path.len())?;
+        let entry = self.project.entry(path)?;
+        self.package.dependencies.push(Dependency::Path {
+            path: path.to_owned(),
+            entry,
+        });
+        Ok(entry)
+    }
+
+    pub fn blob_at(&mut self, path: &str) -> ReadResult<Option<ObjectId>> {
+        Ok(self.entry(path)?.and_then(Entry::file))
+    }
+
+    /// A blob's syntax tree, which is made once for all commits.
+    pub fn parse<T>(
+        &mut self,
+        shelf: &Shelf<ObjectId, Parsed<T>>,
+        path: &str,
+        blob: ObjectId,
+        parse: fn(&str) -> Result<T, SyntaxError>,
+    ) -> ReadResult<Arc<T>> {
+        let parsed = match shelf.get(&blob) {
+            Some(parsed) => parsed,
+            None => {
+                let bytes = self.project.tree.content(blob)?;
+                if bytes.len() > limits::BUILD_FILE_BYTES {
+                    let limit = crate::text::size(limits::BUILD_FILE_BYTES as u64);
+                    let problem = format!("`{path}` is larger than {limit}");
+                    return Err(ReadError::Invalid(problem));
+                }
+                let parsed = parse(&decode(&bytes)).map(Arc::new);
+                shelf.put(blob, parsed.clone(), bytes.len() * 4);
+                parsed
+            }
+        };
+        parsed.map_err(|SyntaxError { line, what }| {
+            ReadError::Invalid(format!("`{path}` does not parse: {what} in line {line}"))
+        })
+    }
+
+    /// The sources and headers that a pattern matches. Both are from the root.
+    pub fn glob(&mut self, pattern: &str, subpackages: Subpackages) -> ReadResult<Vec<String>> {
+        let mut found = Vec::new();
+        if !paths::is_code(pattern) && !pattern.ends_with(['*', ']', '?']) {
+            return Ok(found);
+        }
+
+        let literal = &pattern[..pattern.find(['*', '?', '[']).unwrap_or(pattern.len())];
+        let base = paths::folder_of(literal);
+        self.entry(base)?;
+
+        let most_slashes = if pattern.contains("**") {
+            limits::TREE_DEPTH
+        } else {
+            pattern.matches('/').count()
+        };
+        let mut folders = vec![base.to_owned()];
+        while let Some(folder) = folders.pop() {
+            if subpackages == Subpackages::Skip && self.is_subpackage(&folder)? {
+                continue;
+            }
+            for (name, entry) in self.project.list(&folder)?.iter() {
+                let path = paths::join(&folder, &name.to_str_lossy());
+                self.spend(0)?;
+                if entry.mode != Mode::Folder {
+                    if paths::is_code(&path) && glob_matches(pattern, &path) {
+                        found.push(path);
+                    }
+                } else if path.matches('/').count() < most_slashes {
+                    folders.push(path);
+                }
+            }
+        }
+        found.sort_unstable();
+        Ok(found)
+    }
+
+    fn is_subpackage(&self, folder: &str) -> ReadResult<bool> {
+        if folder == self.package.folder {
+            return Ok(false);
+        }
+        let files = self.project.build_files(self.package.system, folder)?;
+        Ok(!files.is_empty())
+    }
+}
+
+pub fn glob_matches(pattern: &str, path: &str) -> bool {
+    let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
+    wildmatch(pattern.into(), path.into(), mode)
+}
+
+/// UTF-8 keeps its BOM, so that an offset in the text is also one in the blob.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let encoding = encoding_rs::Encoding::for_bom(bytes).map_or(encoding_rs::UTF_8, |bom| bom.0);
+    encoding.decode_without_bom_handling(bytes).0
+}
+
+/// The offset at which a text starts, after any BOM.
+pub fn start_of(text: &str) -> usize {
+    text.len() - text.trim_start_matches('\u{feff}').len()
+}
