@@ -150,7 +150,7 @@ impl<'a> Candidate<'a> {
     fn may_have_had_label(&self, rule: &ConfiguredRule) -> bool {
         let job = self.pass.plan.job;
         let subject = self.commit.message.subject();
-        let has_number = || subject::without_suffix(subject) != subject;
+        let has_number = || subject::has_pull_request_number(subject);
         if job.stage != Stage::Land || !(job.standing == Standing::Landed || has_number()) {
             return false;
         }
