@@ -18,4 +18,5 @@ mod reports;
 mod repositories;
 mod rules;
 mod sandbox;
+mod why;
 mod writing;
