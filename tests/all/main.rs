@@ -18,5 +18,6 @@ mod reports;
 mod repositories;
 mod rules;
 mod sandbox;
+mod squash;
 mod why;
 mod writing;

@@ -3,6 +3,7 @@
 mod cleanup;
 mod diff;
 mod globs;
+mod landing;
 mod parsers;
 mod trailers;
 mod trust;
