@@ -41,14 +41,13 @@ impl Rule for CommitCount {
 impl PushRule for CommitCount {
     fn check_push(&self, push: &dyn PushFacts, out: &mut Findings) -> Fact<()> {
         let commits = push.new_commits()?;
-        if let Some(max) = self.max.filter(|&max| commits > max) {
-            let what = format!(
-                "there are {}, and the limit is {max}",
-                text::count(commits, "new commit")
-            );
+        if let Some(max) = self.max
+            && commits > max
+        {
+            let count = text::count(commits, "new commit");
             out.push(Violation::new(
-                what,
-                "check the branch's base, then squash with `git rebase -i` or send the commits in parts",
+                format!("there are {count}, and the limit is {max}"),
+                "check the branch's base, then squash the commits or send them in parts",
             ));
         }
         Ok(())

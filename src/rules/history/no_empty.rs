@@ -30,7 +30,11 @@ impl Rule for NoEmpty {}
 
 impl CommitRule for NoEmpty {
     fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
-        if cx.commit.is_merge() || !cx.all_changes()?.is_empty() {
+        if cx.commit.is_merge() {
+            out.nothing_to_check(|| "a merge need change nothing itself".into());
+            return Ok(());
+        }
+        if !cx.all_changes()?.is_empty() {
             return Ok(());
         }
         if cx.is_pending() {
@@ -38,10 +42,29 @@ impl CommitRule for NoEmpty {
                 "an amend of the message alone looks like an empty commit",
             ));
         }
-        out.push(Violation::new(
-            "the commit changes nothing",
-            "drop it with `git rebase -i`",
-        ));
+
+        let help = "drop it with `git rebase -i --rebase-merges`";
+        out.push(Violation::new("the commit changes nothing", help));
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::fixture::{Table, commit};
+
+    #[test]
+    fn cases() {
+        let mut table = Table::new(&KIND, "");
+        table.case("a change", commit("Add x").file("x", ""));
+        table.case("none", commit("Start CI"));
+        table.case(
+            "a merge",
+            commit("Merge").with(|merge| merge.parents.push(merge.parents[0])),
+        );
+        table.setting.is_pending = true;
+        table.case("perhaps an amend", commit("Add x"));
+        insta::assert_snapshot!(table);
     }
 }

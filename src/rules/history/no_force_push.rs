@@ -31,21 +31,46 @@ impl Rule for NoForcePush {}
 
 impl PushRule for NoForcePush {
     fn check_push(&self, push: &dyn PushFacts, out: &mut Findings) -> Fact<()> {
-        if push.is_main() && (push.is_deletion() || push.is_forced()?) {
-            let verb = if push.is_deletion() {
-                "deletes"
-            } else {
-                "rewrites"
-            };
-            let what = format!(
-                "the push {verb} the main branch `{}`",
-                push.branch()?.unwrap_or_default()
-            );
-            out.push(Violation::new(
-                what,
-                "keep what is published: `git pull --rebase`, and undo mistakes with `git revert`",
-            ));
+        if !push.is_main() {
+            out.nothing_to_check(|| "the push is to no main branch".into());
+            return Ok(());
         }
+
+        let verb = if push.is_deletion() {
+            "deletes"
+        } else if push.is_forced()? {
+            "rewrites"
+        } else {
+            return Ok(());
+        };
+        let branch = push.branch()?.unwrap_or_default();
+        out.push(Violation::new(
+            format!("the push {verb} the main branch `{branch}`"),
+            "keep what is published: `git pull --rebase`, and undo mistakes with `git revert`",
+        ));
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::fixture::{Table, push_to};
+    use crate::source::Unavailable;
+
+    #[test]
+    fn cases() {
+        let mut table = Table::new(&KIND, "");
+        let mut push = push_to("main");
+        table.push_case("a fast-forward", &push);
+        push.is_forced = Err(Unavailable::new("the old tip is not known"));
+        table.push_case("no proof", &push);
+        push.is_forced = Ok(true);
+        table.push_case("a rewrite", &push);
+        push.is_deletion = true;
+        table.push_case("a deletion", &push);
+        push.branch = Ok(Some("topic"));
+        table.push_case("a topic branch", &push);
+        insta::assert_snapshot!(table);
     }
 }

@@ -32,19 +32,36 @@ impl Rule for NoMerges {}
 impl CommitRule for NoMerges {
     fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         if cx.commit.is_merge() {
-            out.push(
-                Violation::new(
-                    "this is a merge commit",
-                    "bring the branch up to date with `git rebase` or `git pull --rebase`",
-                )
-                .remedy(Remedy::Linearize),
-            );
+            let help = "bring the branch up to date with `git rebase` or `git pull --rebase`";
+            out.push(Violation::new("this is a merge commit", help).remedy(Remedy::Linearize));
+            return Ok(());
         }
-        // A pending commit has a repository behind it, and so an author.
-        cx.commit
-            .author
-            .as_ref()
-            .map(drop)
-            .ok_or(unavailable("a message alone has no parents"))
+
+        // A root commit has no parents either, but it has an author.
+        if cx.commit.author.is_none() {
+            return Err(unavailable("a message alone has no parents"));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::fixture::{Table, commit};
+
+    #[test]
+    fn cases() {
+        let mut table = Table::new(&KIND, "");
+        table.case("one parent", commit("Merge branch 'x'"));
+        table.case(
+            "two",
+            commit("Add x").with(|merge| merge.parents.push(merge.parents[0])),
+        );
+        table.case(
+            "a message alone",
+            commit("Add x").with(|lone| lone.author = None),
+        );
+        insta::assert_snapshot!(table);
     }
 }
