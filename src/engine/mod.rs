@@ -10,6 +10,7 @@ mod detached;
 mod finding;
 mod job;
 mod landing;
+mod lone;
 mod masking;
 mod pass;
 mod plan;

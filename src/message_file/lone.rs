@@ -9,7 +9,7 @@ use crate::gate::Options;
 use crate::policy::Policy;
 use crate::rules::Stage;
 use crate::rules::message::apply_fixes;
-use crate::source::Detached;
+use crate::source::LoneFacts;
 use crate::{files, limits};
 
 /// Checks the message in a file, or on standard input for `-`.
@@ -22,6 +22,7 @@ pub fn check_lone(file: &Path, mode: Mode, options: &Options) -> Result<Checked>
 
     let policy = options.source.load_alone(&options.environment)?;
     let name = files::name(file);
+    let file = &options.environment.path(file);
     let message = read(file)?;
     refuse_patch(&message, &name)?;
 
@@ -53,8 +54,9 @@ fn read(file: &Path) -> Result<String> {
 
 fn check(message: &str, name: &str, policy: &Policy, options: &Options) -> Result<Report> {
     let stage = options.stage.unwrap_or(Stage::Commit);
+    let facts = LoneFacts::new(&options.environment);
     options.under_each_policy(policy, None, |engine| {
-        engine.check_detached(name.to_owned(), &[Detached::message(message)], stage)
+        engine.check_message(name, message, &facts, stage)
     })
 }
 

@@ -7,6 +7,7 @@ mod fact;
 mod facts;
 pub mod git;
 pub mod gitiles;
+mod lone;
 #[cfg(test)]
 pub mod memory;
 pub mod program;
@@ -14,3 +15,4 @@ pub mod program;
 pub use detached::Detached;
 pub use fact::{Fact, FactError, IfAvailable, Known, Unavailable, unavailable};
 pub use facts::{Bytes, Facts, HEAD_BYTES, Listing, Reference};
+pub use lone::LoneFacts;

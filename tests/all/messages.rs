@@ -97,3 +97,52 @@ fn the_conventional_preset_blocks_only_what_the_specification_forbids() {
         ["conventional"]
     );
 }
+
+#[test]
+fn the_repository_around_a_message_confirms_its_claims() {
+    let sandbox = Sandbox::repo("[rules.sign-off]\n[rules.commit-references]");
+    sandbox.ok("commit 'Map Ada' .mailmap 'Ada Quill <ada@quill.dev> <ada@old.dev>\\n'");
+    let unchecked = |id: &str, email: &str| {
+        let message = format!("Fix it\n\nFixes: {id}\nSigned-off-by: Ada <{email}>\n");
+        let run = sandbox.feed(
+            "git-hygiene check --message - --format json",
+            message.as_bytes(),
+        );
+        run.exits(0).column("unchecked", "rule")
+    };
+
+    let head = sandbox.ok("git rev-parse HEAD");
+    assert_eq!(unchecked(&head, "ada@old.dev"), NONE);
+    assert_eq!(
+        unchecked("abcdef012345", "bo@acme.dev"),
+        ["sign-off", "commit-references"]
+    );
+}
+
+#[test]
+fn the_repository_around_a_message_gives_it_scopes_and_a_ticket() {
+    let policy = "[rules.conventional]\nscopes-from = '*'\n[rules.ticket]\npattern = 'Q-[0-9]+'";
+    let sandbox = Sandbox::repo(policy);
+    sandbox.ok("git switch -qc Q-7-pens; put pens/nib ''; git add pens");
+    let findings = |message: &str| {
+        sandbox.write("../message", message);
+        sandbox.findings("check --message ~/message")
+    };
+
+    assert_eq!(findings("feat(pens,lib): add a nib for Q-7"), NONE);
+    assert_eq!(findings("feat(ink): add it"), ["conventional", "ticket"]);
+}
+
+#[test]
+fn only_a_backport_on_this_branch_stands_for_its_original() {
+    let sandbox = Sandbox::repo("[rules.commit-references]");
+    sandbox.ok("commit 'Add x' x; git switch -qc release base; commit 'Start 1.x'; git cherry-pick -x main");
+    let fix = "commit \"Fix x\n\nFixes: $(git rev-parse main)\"";
+
+    sandbox.ok(&format!("{fix}; git switch -qc other base; {fix}"));
+    assert_eq!(sandbox.findings("check base..release"), NONE);
+    assert_eq!(
+        sandbox.findings("check release other ^base"),
+        ["commit-references"]
+    );
+}

@@ -47,11 +47,8 @@ fn candidates(cx: &Context, pattern: &str) -> Fact<BTreeSet<BString>> {
         add_folders_below(cx, base, depth, &mut folders)?;
     }
 
-    for change in cx
-        .all_changes()?
-        .iter()
-        .filter(|change| change.is_deleted())
-    {
+    let changes = cx.all_changes().if_available()?.unwrap_or_default();
+    for change in changes.iter().filter(|change| change.is_deleted()) {
         add_folders_above(&change.path, &mut folders);
     }
     Ok(folders)

@@ -108,6 +108,8 @@ impl CommitRule for SignOff {
     }
 }
 
+const NO_IDENTITIES: &str = "a message alone names no author or committer";
+
 /// Somebody who must sign off.
 struct Person<'a> {
     role: &'static str,
@@ -118,7 +120,7 @@ impl<'a> Person<'a> {
     fn new(role: &'static str, identity: &'a Option<Identity>) -> Fact<Self> {
         match identity {
             Some(identity) => Ok(Self { role, identity }),
-            None => Err(unavailable("a message alone names no author or committer")),
+            None => Err(unavailable(NO_IDENTITIES)),
         }
     }
 }
@@ -190,7 +192,11 @@ impl SignOff {
         if self.missing_under(cx, sign_offs, None)?.is_none() {
             return Ok(None);
         }
-        self.missing_under(cx, sign_offs, read_mailmap(cx)?.as_ref())
+        let missing = self.missing_under(cx, sign_offs, read_mailmap(cx)?.as_ref())?;
+        if missing.is_some() && cx.commit.author.is_none() {
+            return Err(unavailable(NO_IDENTITIES));
+        }
+        Ok(missing)
     }
 
     fn missing_under<'a>(
@@ -199,8 +205,9 @@ impl SignOff {
         sign_offs: &[Trailer],
         mailmap: Option<&Snapshot>,
     ) -> Fact<Option<Person<'a>>> {
-        let author = Person::new("author", &cx.commit.author)?;
-        let committer = Person::new("committer", &cx.commit.committer)?;
+        let commit = cx.facts.likely_commit().unwrap_or(cx.commit);
+        let author = Person::new("author", &commit.author)?;
+        let committer = Person::new("committer", &commit.committer)?;
         let has_signed = |person: &Person| {
             let is_by_person =
                 |sign_off: &Trailer| self.is_by(cx, sign_off, person.identity, mailmap);
