@@ -35,7 +35,8 @@ impl Entry {
         matches!(self.mode, Mode::File | Mode::Executable).then_some(self.id)
     }
 
-    /// Equal across a move or a `chmod`. A symlink's blob was never judged as a file's, so as a file it is new.
+    /// Equal across a move or a `chmod`. A symlink's blob was never checked as a file's, so as a
+    /// file it is new.
     pub fn content(self) -> (ObjectId, bool) {
         (self.id, self.file().is_some())
     }

@@ -149,7 +149,7 @@ fn without_footnotes(message: &str) -> &str {
     &message[..footnotes_start.unwrap_or(offset)]
 }
 
-/// The trailers of a [`block`].
+/// Each line that reads as a trailer, with the lines that continue it.
 pub fn parse(block: &str) -> impl Iterator<Item = Trailer<'_>> {
     let mut rest = block;
     let entries = std::iter::from_fn(move || {

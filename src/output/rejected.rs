@@ -28,11 +28,10 @@ impl Retry<'_> {
             command += " --cleanup=scissors";
         }
         let path = self.message_file.to_string_lossy();
-        format!(
-            "{advice}\nReopen it with this, adding any flags that you gave, such as -a or --amend:\n    \
-             {command} --file {}",
-            text::shell_quote(&path)
-        )
+        let path = text::shell_quote(&path);
+
+        advice += "\nReopen it with this, adding any flags that you gave, such as -a or --amend:";
+        format!("{advice}\n    {command} --file {path}")
     }
 
     fn lacks_sign_off(&self) -> bool {

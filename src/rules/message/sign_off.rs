@@ -1,9 +1,10 @@
-use gix_mailmap::Snapshot;
+mod mailmap;
 
 use super::{is_same_name, misplaced};
-use crate::commit::trailers::{SIGN_OFF, Trailer};
+use crate::commit::trailers::{self, SIGN_OFF, Trailer};
 use crate::commit::{Commit, Identity, NameAndEmail};
 use crate::rules::prelude::*;
+use mailmap::Mailmap;
 
 pub const KIND: Kind = Kind::commit::<SignOff>("sign-off", Scope::Claims);
 
@@ -33,7 +34,8 @@ pub const KIND: Kind = Kind::commit::<SignOff>("sign-off", Scope::Claims);
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct SignOff {
-    /// What must agree with the signer: `"email"`, `"name-and-email"`, or `"any"` for anybody's sign-off.
+    /// What must agree with the signer: `"email"`, `"name-and-email"`, or `"any"` for anybody's
+    /// sign-off.
     r#match: Match,
     /// Who must sign: `"author"`, `"committer"`, `"both"` or `"either"`.
     signer: Signer,
@@ -75,19 +77,16 @@ impl CommitRule for SignOff {
             return Ok(());
         }
         if cx.commit.author.is_none() && subject::is_merge(cx.subject()) {
-            return Err(unavailable(
-                "a message alone cannot show that it is a merge's",
-            ));
+            return Err(unavailable("a message alone may be a merge's"));
         }
 
         let message = cx.whole_message()?;
-        let sign_offs: Vec<_> = if cx.setting.is_squash {
-            message.trailers_anywhere().filter(is_sign_off).collect()
+        let trailers = if cx.setting.is_squash {
+            message.after_subject()
         } else {
-            message.trailers().filter(is_sign_off).collect()
+            message.trailer_block()
         };
-
-        let Some(last) = sign_offs.last() else {
+        let Some(last) = sign_offs(trailers).last() else {
             out.push(self.without_sign_off(cx)?);
             return Ok(());
         };
@@ -96,19 +95,13 @@ impl CommitRule for SignOff {
             return Ok(());
         }
 
-        if let Some(missing) = self.missing_signer(cx, &sign_offs)? {
-            let problem = format!(
-                "no sign-off is by the {}, {}",
-                missing.role, missing.identity
-            );
-            let violation = Self::advise(cx, problem, last.value, Some(missing.identity));
-            out.push(self.with_move(cx, violation)?);
+        if let Some(Person { role, identity }) = self.missing_signer(cx, trailers)? {
+            let problem = format!("no sign-off is by the {role}, {identity}");
+            out.push(self.violation(cx, &problem, last.value, Some(identity))?);
         }
         Ok(())
     }
 }
-
-const NO_IDENTITIES: &str = "a message alone names no author or committer";
 
 /// Somebody who must sign off.
 struct Person<'a> {
@@ -116,136 +109,141 @@ struct Person<'a> {
     identity: &'a Identity,
 }
 
-impl<'a> Person<'a> {
-    fn new(role: &'static str, identity: &'a Option<Identity>) -> Fact<Self> {
-        match identity {
-            Some(identity) => Ok(Self { role, identity }),
-            None => Err(unavailable(NO_IDENTITIES)),
-        }
-    }
+/// Compares identities with those that have signed off.
+struct Comparison<'a> {
+    trailers: &'a str,
+    r#match: Match,
+    is_squash: bool,
+    mailmap: Option<Mailmap>,
 }
 
 impl SignOff {
     fn without_sign_off(&self, cx: &Context) -> Fact<Violation> {
-        let signer = match self.signer {
-            Signer::Author | Signer::Both if self.r#match != Match::Any => {
-                cx.commit.author.as_ref()
-            }
-            _ => None,
-        };
-        let Some(early) = cx.message().trailers_anywhere().find(is_sign_off) else {
-            let problem = "the message has no `Signed-off-by`".into();
-            return Ok(Self::advise(cx, problem, cx.subject(), signer));
-        };
+        let needs_author = matches!(self.signer, Signer::Author | Signer::Both);
+        let mut signer = None;
+        if needs_author && self.r#match != Match::Any {
+            signer = cx.commit.author.as_ref();
+        }
 
-        let problem = "the sign-off is not among the trailers in the last paragraph".into();
-        self.with_move(cx, Self::advise(cx, problem, early.key, signer))
+        let Some(early) = sign_offs(cx.message().after_subject()).next() else {
+            let problem = "the message has no `Signed-off-by`";
+            return self.violation(cx, problem, cx.subject(), signer);
+        };
+        let problem = "the sign-off is not among the trailers in the last paragraph";
+        self.violation(cx, problem, early.key, signer)
     }
 
     /// `signer` is the one whose sign-off is missing, if it matters who signs.
-    fn advise(cx: &Context, problem: String, part: &str, signer: Option<&Identity>) -> Violation {
-        // `git commit -s` signs as the committer.
-        let committer = cx.commit.committer.as_ref();
-        let is_somebody_else = signer
-            .zip(committer)
-            .is_some_and(|(signer, committer)| !is_same_name(&signer.email, &committer.email));
-
-        let (help, remedy) = match (cx.is_pending(), is_somebody_else) {
-            (true, true) => ("add the sign-off that the author gave you", Remedy::Reword),
-            (true, false) => (
-                "sign off with `git commit -s`, if you can certify the Developer Certificate of Origin",
-                Remedy::SignOff,
-            ),
-            (false, _) => (
-                "sign off, if you can certify the Developer Certificate of Origin",
-                Remedy::SignOff,
-            ),
-        };
-        Violation::new(problem, help)
-            .in_message(cx.message(), part)
-            .remedy(remedy)
-    }
-
-    /// Offers to move sign-offs that stand too early, if they are all that is missing.
-    fn with_move(&self, cx: &Context, mut violation: Violation) -> Fact<Violation> {
-        let message = cx.message();
-        let anywhere: Vec<_> = message.trailers_anywhere().filter(is_sign_off).collect();
-        let missing = self.missing_signer(cx, &anywhere).if_available()?;
-        if let Some(None) = missing {
-            violation.help = "move it to the last paragraph, which may hold only trailers".into();
-            violation.remedy = Remedy::Reword;
-            violation.fix = misplaced::fix(message, SIGN_OFF).map(Box::new);
-        }
-        Ok(violation)
-    }
-
-    fn missing_signer<'a>(
+    fn violation(
         &self,
-        cx: &Context<'a>,
-        sign_offs: &[Trailer],
-    ) -> Fact<Option<Person<'a>>> {
+        cx: &Context,
+        problem: &str,
+        part: &str,
+        signer: Option<&Identity>,
+    ) -> Fact<Violation> {
+        const CONDITION: &str = "if you can certify the Developer Certificate of Origin";
+
+        let message = cx.message();
+        let with_help = |help: String| Violation::new(problem, help).in_message(message, part);
+        if self.is_only_misplaced(cx)? {
+            let help = "move it to the last paragraph, which may hold only trailers";
+            let mut violation = with_help(help.into());
+            violation.fix = misplaced::fix(message, SIGN_OFF).map(Box::new);
+            return Ok(violation);
+        }
+        if !cx.is_pending() {
+            return Ok(with_help(format!("sign off, {CONDITION}")).remedy(Remedy::SignOff));
+        }
+
+        // `git commit -s` signs as the committer.
+        if let (Some(signer), Some(committer)) = (signer, &cx.commit.committer)
+            && !is_same_name(&signer.email, &committer.email)
+        {
+            return Ok(with_help(
+                "add the sign-off that the author gave you".into(),
+            ));
+        }
+        let help = format!("sign off with `git commit -s`, {CONDITION}");
+        Ok(with_help(help).remedy(Remedy::SignOff))
+    }
+
+    /// Whether the message would pass if every paragraph counted.
+    fn is_only_misplaced(&self, cx: &Context) -> Fact<bool> {
+        let body = cx.message().after_subject();
+        if sign_offs(body).next().is_none() {
+            return Ok(false);
+        }
+        let missing = self.missing_signer(cx, body).if_available()?;
+        Ok(matches!(missing, Some(None)))
+    }
+
+    fn missing_signer<'a>(&self, cx: &Context<'a>, trailers: &str) -> Fact<Option<Person<'a>>> {
         if self.r#match == Match::Any {
             return Ok(None);
         }
 
+        let commit = cx.facts.likely_commit().unwrap_or(cx.commit);
+        let mut comparison = Comparison {
+            trailers,
+            r#match: self.r#match,
+            is_squash: cx.setting.is_squash,
+            mailmap: None,
+        };
         // Nearly every commit passes without reading the mailmap.
-        if self.missing_under(cx, sign_offs, None)?.is_none() {
+        if self.signer.missing(commit, &comparison)?.is_none() {
             return Ok(None);
         }
-        let missing = self.missing_under(cx, sign_offs, read_mailmap(cx)?.as_ref())?;
+
+        comparison.mailmap = Mailmap::read(cx)?;
+        let missing = self.signer.missing(commit, &comparison)?;
         if missing.is_some() && cx.commit.author.is_none() {
-            return Err(unavailable(NO_IDENTITIES));
+            return Err(no_identities());
         }
         Ok(missing)
     }
+}
 
-    fn missing_under<'a>(
-        &self,
-        cx: &Context<'a>,
-        sign_offs: &[Trailer],
-        mailmap: Option<&Snapshot>,
-    ) -> Fact<Option<Person<'a>>> {
-        let commit = cx.facts.likely_commit().unwrap_or(cx.commit);
-        let author = Person::new("author", &commit.author)?;
-        let committer = Person::new("committer", &commit.committer)?;
-        let has_signed = |person: &Person| {
-            let is_by_person =
-                |sign_off: &Trailer| self.is_by(cx, sign_off, person.identity, mailmap);
-            sign_offs.iter().any(is_by_person)
+impl Signer {
+    fn missing<'a>(self, commit: &'a Commit, comparison: &Comparison) -> Fact<Option<Person<'a>>> {
+        let (Some(author), Some(committer)) = (&commit.author, &commit.committer) else {
+            return Err(no_identities());
+        };
+        let if_unsigned = |role, identity| {
+            (!comparison.has_signed(identity)).then_some(Person { role, identity })
         };
 
-        Ok(match self.signer {
-            Signer::Either if has_signed(&committer) => None,
-            Signer::Author | Signer::Either | Signer::Both if !has_signed(&author) => Some(author),
-            Signer::Committer | Signer::Both if !has_signed(&committer) => Some(committer),
-            _ => None,
+        Ok(match self {
+            Self::Either if comparison.has_signed(committer) => None,
+            Self::Author | Self::Either => if_unsigned("author", author),
+            Self::Committer => if_unsigned("committer", committer),
+            Self::Both => if_unsigned("author", author).or(if_unsigned("committer", committer)),
         })
     }
+}
 
-    fn is_by(
-        &self,
-        cx: &Context,
-        sign_off: &Trailer,
-        person: &Identity,
-        mailmap: Option<&Snapshot>,
-    ) -> bool {
-        let value = sign_off.unfolded();
-        let signer = Identity::split(&value);
-        let person = person.parts();
-        if self.is_same(cx, signer, person) {
-            return true;
+impl Comparison<'_> {
+    fn has_signed(&self, person: &Identity) -> bool {
+        for sign_off in sign_offs(self.trailers) {
+            let value = sign_off.unfolded();
+            let signer = Identity::split(&value);
+            if self.is_same(signer, person.parts()) || self.is_mapped(signer, person.parts()) {
+                return true;
+            }
         }
-
-        mailmap.is_some_and(|mailmap| {
-            let (signer, person) = (resolve(mailmap, signer), resolve(mailmap, person));
-            self.is_same(cx, signer.parts(), person.parts())
-        })
+        false
     }
 
-    fn is_same(&self, cx: &Context, one: NameAndEmail, other: NameAndEmail) -> bool {
+    fn is_mapped(&self, one: NameAndEmail, other: NameAndEmail) -> bool {
+        let Some(mailmap) = &self.mailmap else {
+            return false;
+        };
+        self.is_same(mailmap.resolve(one).parts(), mailmap.resolve(other).parts())
+    }
+
+    fn is_same(&self, one: NameAndEmail, other: NameAndEmail) -> bool {
         let has_same_email = is_same_name(one.email, other.email);
         let has_same_name = is_same_name(one.name, other.name);
-        if cx.setting.is_squash {
+        if self.is_squash {
             // Somebody who merges their own request gets the account's address.
             return has_same_email || has_same_name;
         }
@@ -253,37 +251,17 @@ impl SignOff {
     }
 }
 
-fn is_sign_off(trailer: &Trailer) -> bool {
-    trailer.is(SIGN_OFF) && !trailer.value.is_empty()
+fn sign_offs(text: &str) -> impl Iterator<Item = Trailer<'_>> {
+    trailers::parse(text).filter(|trailer| trailer.is(SIGN_OFF) && !trailer.value.is_empty())
+}
+
+fn no_identities() -> FactError {
+    unavailable("a message alone names no author or committer")
 }
 
 /// A commit that is pushed past review has no number, and its author has committed it.
 fn is_made_by_forge(commit: &Commit) -> bool {
     subject::has_pull_request_number(commit.message.subject()) || commit.author != commit.committer
-}
-
-/// `None` if the tree has no `.mailmap`, or the input has no tree.
-fn read_mailmap(cx: &Context) -> Fact<Option<Snapshot>> {
-    let entry = cx.facts.entry(".mailmap".into()).if_available()?.flatten();
-    let Some(blob) = entry.and_then(|entry| entry.file()) else {
-        return Ok(None);
-    };
-
-    let content = cx.facts.content(blob)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&content);
-    Ok(Some(Snapshot::from_bytes(text.as_bytes())))
-}
-
-fn resolve(mailmap: &Snapshot, identity: NameAndEmail) -> Identity {
-    let resolved = mailmap.resolve_cow(gix::actor::SignatureRef {
-        name: identity.name.into(),
-        email: identity.email.into(),
-        time: "",
-    });
-    Identity {
-        name: resolved.name.to_string(),
-        email: resolved.email.to_string(),
-    }
 }
 
 #[cfg(test)]

@@ -40,7 +40,8 @@ struct SubjectStyle {
     forbid_ending: List<String>,
     /// Asks for "Add", not "Added", "Adds" or "Adding".
     imperative: bool,
-    /// What is checked: `"description"` as above, all that stands `"after-type"`, or the whole `"subject"`.
+    /// What is checked: `"description"` as above, all that stands `"after-type"`, or the whole
+    /// `"subject"`.
     part: Part,
 }
 

@@ -37,7 +37,8 @@ struct Trailers {
     require: List<String>,
     /// For each key, a regex that its values must match.
     values: BTreeMap<String, Pattern>,
-    /// For each key, a regex that its values must not match, in any paragraph; `""` forbids the key.
+    /// For each key, a regex that its values must not match, in any paragraph; `""` forbids the
+    /// key.
     forbid: BTreeMap<String, Pattern>,
     /// The keys that may appear only once.
     once: List<String>,
