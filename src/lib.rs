@@ -16,6 +16,7 @@ pub mod limits;
 pub mod message_file;
 pub mod output;
 pub mod policy;
+pub mod repair;
 pub mod rules;
 pub mod secrets;
 pub mod select;

@@ -48,7 +48,7 @@ pub struct Flags {
     why: bool,
     /// The format of standard output [default: human, or github in GitHub Actions]
     #[arg(long, global = true, help_heading = "Report")]
-    format: Option<Format>,
+    pub format: Option<Format>,
     /// Also write a report to a file; may be repeated
     #[arg(long, value_name = "FORMAT=FILE", value_parser = destination, global = true, help_heading = "Report")]
     report: Vec<(Format, PathBuf)>,

@@ -5,6 +5,7 @@ mod check;
 mod ci;
 mod describe;
 mod doctor;
+mod fix;
 mod flags;
 mod hook;
 mod init;
@@ -51,6 +52,8 @@ struct Cli {
 enum Command {
     /// Check commits, Gitiles JSON or one message
     Check(check::Args),
+    /// Repair what check reports, by rewriting the commits
+    Fix(fix::Args),
     /// Run as a git hook
     Hook(hook::Args),
     /// Check the commits of this CI run, under the policy of their base
@@ -128,6 +131,7 @@ fn run(cli: Cli, session: &Session) -> Result<Outcome> {
     }
     let text = match cli.command {
         Command::Check(args) => return check::run(&args, session),
+        Command::Fix(args) => return fix::run(&args, session),
         Command::Hook(args) => return hook::run(&args, session),
         Command::Ci(args) => return ci::run(&args, session),
         Command::Audit(args) => return audit::run(&args, session),

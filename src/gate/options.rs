@@ -88,7 +88,7 @@ impl Options {
     }
 
     /// The same for stored commits: loads the user's policy, and fetches what each `since` names.
-    pub(super) fn check_history(
+    pub fn check_history(
         &self,
         repo: &Repo,
         check: impl FnMut(&Engine) -> Result<Report>,

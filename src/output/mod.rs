@@ -14,6 +14,7 @@ mod json;
 mod junit;
 mod markdown;
 pub mod rejected;
+pub mod repair;
 mod sarif;
 mod summary;
 mod why;

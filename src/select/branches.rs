@@ -129,6 +129,18 @@ impl<'a> Branches<'a> {
         Ok(mains)
     }
 
+    /// The main branches of every remote, upstream or not, named like `origin/main`.
+    pub fn mains_of_all_remotes(&self) -> Result<Vec<Ref>> {
+        let mut mains = Vec::new();
+        for remote in &self.remotes {
+            for mut main in self.mains_of(remote)? {
+                main.name = format!("{remote}/{}", main.name);
+                mains.push(main);
+            }
+        }
+        Ok(mains)
+    }
+
     /// What a branch's net change is read against, if the policy reads it.
     pub(super) fn bases(&self) -> Result<Vec<ObjectId>> {
         if !self.policy.reads_net_change() {
@@ -142,7 +154,7 @@ impl<'a> Branches<'a> {
         Ok(tips(&mains))
     }
 
-    pub(super) fn local_mains(&self) -> Result<Vec<Ref>> {
+    pub fn local_mains(&self) -> Result<Vec<Ref>> {
         self.mains("refs/heads/", &self.defaults)
     }
 

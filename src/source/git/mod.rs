@@ -1,7 +1,10 @@
 //! A git repository, read with gix. The `git` program is asked only for what gix cannot do.
 
+mod activity;
 mod ancestry;
 mod backports;
+mod callbacks;
+mod checkout;
 mod comparison;
 mod database;
 mod delta;
@@ -19,10 +22,15 @@ pub mod parse;
 mod pending;
 mod process;
 mod range;
+mod raw_commit;
 mod reader;
 mod refs;
 mod revision;
+mod run;
 mod scratch;
+mod sign;
+mod store;
+mod transaction;
 mod tree;
 mod url;
 mod walk;
@@ -31,16 +39,21 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
+pub use checkout::Checkout;
 pub use database::Database;
 pub use discover::nearest_work_tree;
 pub use fetch::Depth;
 pub use graph::Graph;
 pub use objects::Objects;
 pub use range::{Range, Selected, Selection};
+pub use raw_commit::{Committer, RawCommit};
 pub use reader::{Reader, View};
 pub use refs::{Ref, is_ref_name};
 pub use revision::{is_abbreviated_id, split_ancestry};
 pub use scratch::{ScratchRepo, remote_tip};
+pub use sign::Signer;
+pub use store::{TreeEditor, TreeEdits};
+pub use transaction::{RefMove, Transaction};
 pub use url::{Url, hide_credentials};
 
 use crate::environment::Environment;
