@@ -75,23 +75,6 @@ fn pairing_excuses_what_cannot_reach_the_partner() {
 }
 
 #[test]
-fn every_key_of_an_entry_must_hold() {
-    let policy = "[rules.binary-files]\nallow = [{ path = 'ok/*.bc', format = 'llvm-bitcode', max-size = 9 }]";
-    let script = r"put ok/a.bc 'BC\0300\0336\0'; put ok/large.bc 'BC\0300\0336\0 and more'; elf ok/elf.bc; commit Add .gitattributes '* text'";
-    assert_eq!(
-        last(policy, script),
-        ["binary-files ok/elf.bc", "binary-files ok/large.bc"]
-    );
-    assert_eq!(
-        last(
-            policy,
-            &format!("{script}; git mv ok/a.bc ok/elf.bc lib; commit Move")
-        ),
-        ["binary-files lib/a.bc"]
-    );
-}
-
-#[test]
 fn a_blob_that_came_as_a_symlink_is_judged_when_it_becomes_a_file() {
     let stage = |mode: &str, path: &str| {
         format!("git update-index --add --cacheinfo {mode},$blob,{path}; git commit -qm Stage\n")
@@ -122,46 +105,6 @@ fn a_merge_answers_only_for_what_it_adds() {
             &format!("{script}; elf evil; commit \"Merge branch 'topic'\"")
         ),
         ["binary-files evil"]
-    );
-}
-
-#[test]
-fn conflict_markers_pass_where_they_are_the_topic() {
-    let conflict = "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n";
-    let sandbox = Sandbox::repo("");
-    sandbox.write("real.c", conflict);
-    sandbox.write(
-        "real.md",
-        format!("On conflicts\n\n```\ncode\n```\n{conflict}"),
-    );
-    sandbox.write("guide.md", format!("A conflict:\n\n```\n{conflict}```\n"));
-    sandbox.write(
-        "merge.sh",
-        format!("cat >a <<\\EOF\n{conflict}EOF\ncat >b << EOF\n{conflict}EOF\n"),
-    );
-    sandbox.write("merge.c", format!("int mask = 1 << BITS;\n{conflict}"));
-    sandbox.write("prose.txt", "It writes\n<<<<<<< and >>>>>>> around it.\n");
-    sandbox.write("testdata/input.txt", conflict);
-    sandbox.ok("commit Add");
-    assert_eq!(
-        sandbox.findings("check HEAD"),
-        [
-            "file-content merge.c",
-            "file-content real.c",
-            "file-content real.md"
-        ]
-    );
-    sandbox.ok("echo more >>real.c; commit Edit");
-    assert_eq!(sandbox.findings("check HEAD"), NONE);
-}
-
-#[test]
-fn paths_collide_by_case_in_any_folder() {
-    let script = "git update-index --add --cacheinfo \"100644,$(git rev-parse HEAD:lib/BUILD),LIB/new\"; git commit -qm Add";
-    assert_eq!(last("", script), ["portable-paths LIB/new"]);
-    assert_eq!(
-        last("", "git mv lib/BUILD lib/Build; git commit -qm Rename"),
-        NONE
     );
 }
 

@@ -8,6 +8,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
+use super::files::CommitCache;
 use crate::commit::{Change, Entry, ObjectId};
 use crate::source::{Fact, Facts};
 use renames::Renames;
@@ -20,6 +21,7 @@ pub struct ChangeSet<'a> {
     list: OnceCell<Fact<Vec<Change>>>,
     moves: OnceCell<FxHashMap<(ObjectId, bool), Move>>,
     renames: OnceCell<Fact<Renames>>,
+    pub(super) file_cache: CommitCache,
 }
 
 /// The changes that delete and add one content, as positions in the sorted list.
@@ -36,6 +38,7 @@ impl<'a> ChangeSet<'a> {
             list: OnceCell::new(),
             moves: OnceCell::new(),
             renames: OnceCell::new(),
+            file_cache: CommitCache::default(),
         }
     }
 

@@ -1,9 +1,11 @@
 //! Rules on the files that a commit changes.
 
 mod allow;
+mod attributes;
 mod binary_files;
+mod blob;
 mod build_parity;
-mod content;
+pub(super) mod content;
 mod file_content;
 mod file_header;
 mod file_modes;
@@ -13,11 +15,13 @@ mod forbidden_paths;
 pub mod format;
 mod generated_files;
 mod lfs_pointers;
+mod memo;
 mod paths;
 mod portable_paths;
-mod scans;
 mod source_listed;
 mod submodules;
+
+pub(super) use blob::CommitCache;
 
 pub(super) const KINDS: &[super::Kind] = &[
     build_parity::KIND,
