@@ -2,9 +2,11 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use serde::de::Error as _;
 use serde::de::value::MapAccessDeserializer;
 
 use super::format::{Format, Selector};
+use super::memo::Profiles;
 use crate::commit::ObjectId;
 use crate::rules::Attachment;
 use crate::rules::options::{Size, glob_for};
@@ -36,28 +38,28 @@ struct Keys {
 impl<'de> Deserialize<'de> for Entry {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let keys: Keys = deserializer.deserialize_any(Visitor)?;
-        if keys
-            .blob
-            .as_ref()
-            .is_some_and(|hex| hex.parse::<ObjectId>().is_err())
-        {
-            return Err(serde::de::Error::custom(
+        match keys.mistake() {
+            Some(mistake) => Err(D::Error::custom(mistake)),
+            None => Ok(Self {
+                keys,
+                used: false.into(),
+            }),
+        }
+    }
+}
+
+impl Keys {
+    fn mistake(&self) -> Option<&'static str> {
+        if let Some(hex) = &self.blob {
+            let is_invalid = hex.parse::<ObjectId>().is_err();
+            return is_invalid.then_some(
                 "`blob` takes a full object id, as `git rev-parse HEAD:PATH` prints it",
-            ));
+            );
         }
-        if keys.path.is_empty()
-            && keys.blob.is_none()
-            && keys.format.is_empty()
-            && keys.max_size.is_none()
-        {
-            return Err(serde::de::Error::custom(
-                "this entry would allow every file: give it `path`, `blob`, `format` or `max-size`",
-            ));
-        }
-        Ok(Self {
-            keys,
-            used: false.into(),
-        })
+        let is_empty = self.path.is_empty() && self.format.is_empty() && self.max_size.is_none();
+        is_empty.then_some(
+            "this entry would allow every file: give it `path`, `blob`, `format` or `max-size`",
+        )
     }
 }
 
@@ -93,59 +95,42 @@ impl JsonSchema for Entry {
 }
 
 impl Entry {
-    fn holds(&self, cx: &Context, path: &[u8], blob: ObjectId) -> Fact<bool> {
-        let keys = &self.keys;
-        let has_format = || {
-            let format = Format::of(&cx.facts.head(blob)?);
-            Fact::Ok(keys.format.iter().any(|wanted| wanted.selects(format)))
-        };
-        Ok((keys.path.is_empty() || keys.path.matches(path))
-            && keys
-                .blob
-                .as_ref()
-                .is_none_or(|hex| hex.parse().ok() == Some(blob))
-            && keys.max_size.map_or(Ok(true), |max| {
-                cx.facts.size(blob).map(|size| size <= max.0)
-            })?
-            && (keys.format.is_empty() || has_format()?))
-    }
-
     /// Whether it is a lone `!glob` that takes the path out of the entries above it.
     fn excludes(&self, path: &[u8]) -> bool {
         matches!(&self.keys.path[..], [glob] if glob.is_negated() && glob.matches(path))
     }
+
+    fn is_unused(&self) -> bool {
+        let has_exception = self.keys.path.iter().any(|glob| glob.is_negated());
+        !self.used.load(Ordering::Relaxed) && !has_exception
+    }
+
+    fn describe(&self) -> String {
+        let keys = &self.keys;
+        if !keys.path.is_empty() {
+            let globs: Vec<_> = keys.path.iter().map(ToString::to_string).collect();
+            return globs.join(", ");
+        }
+        match &keys.blob {
+            Some(blob) => blob.clone(),
+            None => format!("format = {}", serde_json::json!(keys.format)),
+        }
+    }
 }
 
-/// A rule's `allow` and `extend-allow`.
-pub struct Allowed<'a>(pub &'a [Entry], pub &'a [Entry]);
+/// A rule's allow-list.
+pub struct Allowed<'a> {
+    pub entries: &'a [Entry],
+    pub profiles: &'a Profiles,
+}
 
 impl Allowed<'_> {
-    fn entries(&self) -> impl DoubleEndedIterator<Item = &Entry> {
-        self.0.iter().chain(self.1)
-    }
-
-    fn allows(&self, cx: &Context, path: &[u8], blob: ObjectId) -> Fact<bool> {
-        let mut verdict = Ok(false);
-        for entry in self
-            .entries()
-            .rev()
-            .take_while(|entry| !entry.excludes(path))
-        {
-            match entry.holds(cx, path, blob) {
-                Ok(true) => {
-                    entry.used.store(true, Ordering::Relaxed);
-                    verdict = Ok(true);
-                }
-                Err(failed @ FactError::Failed(_)) => return Err(failed),
-                Err(unknown) if !matches!(verdict, Ok(true)) => verdict = Err(unknown),
-                _ => {}
-            }
-        }
-        verdict
-    }
-
-    /// Whether the change needs no finding: an entry allows it, or it only moves a file that had none to leave.
-    pub fn clears(&self, cx: &Context, change: &Change, blob: ObjectId) -> Fact<bool> {
+    /// Whether the new file needs no finding: an entry allows it, or it only moves, and from a
+    /// place where none did.
+    pub fn clears(&self, cx: &Context, change: &Change) -> Fact<bool> {
+        let Some(blob) = change.new_content() else {
+            return Ok(true);
+        };
         if self.allows(cx, &change.path, blob)? {
             return Ok(true);
         }
@@ -158,34 +143,67 @@ impl Allowed<'_> {
     }
 
     pub fn unused(&self) -> Vec<String> {
-        let unused = self.entries().filter(|entry| {
-            !entry.used.load(Ordering::Relaxed)
-                && !entry.keys.path.iter().any(|glob| glob.is_negated())
-        });
-        let describe = |Entry { keys, .. }: &Entry| match &keys.blob {
-            _ if !keys.path.is_empty() => keys
-                .path
-                .iter()
-                .map(ToString::to_string)
-                .collect::<Vec<_>>()
-                .join(", "),
-            Some(blob) => blob.clone(),
-            None => format!("format = {}", serde_json::json!(keys.format)),
-        };
-        unused.map(describe).collect()
+        let unused = self.entries.iter().filter(|entry| entry.is_unused());
+        unused.map(Entry::describe).collect()
+    }
+
+    /// It asks every entry, so that each one that holds counts as used.
+    fn allows(&self, cx: &Context, path: &[u8], blob: ObjectId) -> Fact<bool> {
+        let mut is_allowed = false;
+        let mut gap = None;
+        for entry in self.entries.iter().rev() {
+            if entry.excludes(path) {
+                break;
+            }
+            match self.holds(&entry.keys, cx, path, blob) {
+                Ok(true) => {
+                    entry.used.store(true, Ordering::Relaxed);
+                    is_allowed = true;
+                }
+                Ok(false) => {}
+                Err(unknown @ FactError::Unavailable(_)) => gap = Some(unknown),
+                Err(failed) => return Err(failed),
+            }
+        }
+
+        match gap {
+            Some(unknown) if !is_allowed => Err(unknown),
+            _ => Ok(is_allowed),
+        }
+    }
+
+    /// The keys that need no content come first, since the input may have none.
+    fn holds(&self, keys: &Keys, cx: &Context, path: &[u8], blob: ObjectId) -> Fact<bool> {
+        if !keys.path.is_empty() && !keys.path.matches(path) {
+            return Ok(false);
+        }
+        if let Some(hex) = &keys.blob
+            && hex.parse().ok() != Some(blob)
+        {
+            return Ok(false);
+        }
+        if let Some(max) = keys.max_size
+            && self.profiles.size(cx, blob)? > max.0
+        {
+            return Ok(false);
+        }
+        if keys.format.is_empty() {
+            return Ok(true);
+        }
+
+        let format = self.profiles.format(cx, blob)?;
+        Ok(keys.format.iter().any(|wanted| wanted.selects(format)))
     }
 }
 
 /// An entry that allows this file, with room to grow.
 pub fn entry_for(path: &[u8], format: Option<Format>, size: Option<u64>) -> Attachment {
-    let format = format
-        .map(|format| format!(", format = \"{}\"", format.name))
-        .unwrap_or_default();
-    let size = size
-        .map(|size| format!(", max-size = \"{}\"", Size::above(size)))
-        .unwrap_or_default();
-    Attachment::Allow(format!(
-        "{{ path = {}{format}{size}, reason = \"\" }}",
-        text::toml_string(&glob_for(path))
-    ))
+    let mut keys = format!("path = {}", text::toml_string(&glob_for(path)));
+    if let Some(format) = format {
+        keys += &format!(", format = \"{}\"", format.name);
+    }
+    if let Some(size) = size {
+        keys += &format!(", max-size = \"{}\"", Size::above(size));
+    }
+    Attachment::Allow(format!("{{ {keys}, reason = \"\" }}"))
 }

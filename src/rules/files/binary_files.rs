@@ -1,5 +1,6 @@
 use super::allow::{self, Allowed, Entry};
-use super::format::{self, Format, Selector};
+use super::format::{Format, Selector};
+use super::memo::Profiles;
 use crate::rules::prelude::*;
 
 pub const KIND: Kind = Kind::file::<BinaryFiles>("binary-files");
@@ -39,8 +40,8 @@ struct BinaryFiles {
     formats: List<Selector>,
     /// Globs, or tables of `path`, `blob` (an object id), `format`, `max-size` and `reason`, whose keys must all hold.
     allow: List<Entry>,
-    /// More entries, for a policy that keeps the `allow` of the one that it extends.
-    extend_allow: List<Entry>,
+    #[serde(skip)]
+    profiles: Profiles,
 }
 
 impl Default for BinaryFiles {
@@ -48,7 +49,7 @@ impl Default for BinaryFiles {
         Self {
             formats: List(vec![Selector::any()]),
             allow: List::default(),
-            extend_allow: List::default(),
+            profiles: Profiles::default(),
         }
     }
 }
@@ -61,7 +62,7 @@ impl Rule for BinaryFiles {
     }
 
     fn unused(&self) -> Vec<String> {
-        Allowed(&self.allow, &self.extend_allow).unused()
+        self.allowed().unused()
     }
 
     fn needs(&self) -> Needs {
@@ -74,44 +75,107 @@ impl FileRule for BinaryFiles {
         let Some(blob) = change.new_content() else {
             return Ok(());
         };
-        let is_cleared = || Allowed(&self.allow, &self.extend_allow).clears(cx, change, blob);
-        let (format, size) = match cx.facts.head(blob) {
-            Ok(head) if format::is_binary(&head) => (Format::of(&head), Some(cx.facts.size(blob)?)),
-            Ok(_) => return Ok(()),
-            Err(failed @ FactError::Failed(_)) => return Err(failed),
-            Err(_) if is_cleared().if_available()? == Some(true) => return Ok(()),
-            Err(unknown) => (Format::by_name(&change.path).ok_or(unknown)?, None),
+        let format = match self.profiles.binary_format(cx, blob) {
+            Ok(Some(format)) => format,
+            Ok(None) => return Ok(()),
+            Err(gap @ FactError::Unavailable(_)) => return self.check_name(cx, change, gap, out),
+            Err(failed) => return Err(failed),
         };
-        if is_cleared()? {
+
+        if !self.allowed().clears(cx, change)? && self.reports(format) {
+            let size = self.profiles.size(cx, blob)?;
+            let entry = allow::entry_for(&change.path, Some(format), Some(size));
+            out.push(violation(cx, change, format, &text::size(size)).attach(entry));
+        }
+        Ok(())
+    }
+}
+
+impl BinaryFiles {
+    fn allowed(&self) -> Allowed<'_> {
+        Allowed {
+            entries: &self.allow,
+            profiles: &self.profiles,
+        }
+    }
+
+    fn reports(&self, format: Format) -> bool {
+        self.formats.iter().any(|wanted| wanted.selects(format))
+    }
+
+    /// For an input without content. A name can show that a file is binary, but not that it is no
+    /// program, so every other file stays unchecked.
+    fn check_name(
+        &self,
+        cx: &Context,
+        change: &Change,
+        gap: FactError,
+        out: &mut Findings,
+    ) -> Fact<()> {
+        if self.allowed().clears(cx, change)? {
             return Ok(());
         }
-        if !self.formats.iter().any(|wanted| wanted.selects(format)) {
-            // A name can show that a file is binary, but not that it is no program.
-            return cx.facts.size(blob).map(drop);
-        }
-        let how = if cx.is_move(change) {
-            "moved out of its entry"
-        } else if change.is_added() {
-            "added"
-        } else {
-            "modified"
+        let Some(format) = Format::by_name(&change.path).filter(|&own| self.reports(own)) else {
+            return Err(gap);
         };
-        let about = size.map_or("going by its name".into(), text::size);
-        let help = match format.name {
-            "utf-16-text" => "git takes UTF-16 for binary: save the file as UTF-8",
-            _ => "take it out of the commit, and build or download it instead",
-        };
-        let violation = Violation::new(
-            format!("binary file {how} ({}, {about})", format.name),
-            help,
-        );
-        let entry = allow::entry_for(&change.path, size.map(|_| format), size);
-        out.push(
-            violation
-                .in_file(&change.path)
-                .remedy(Remedy::Remove)
-                .attach(entry),
-        );
+
+        let entry = allow::entry_for(&change.path, None, None);
+        out.push(violation(cx, change, format, "going by its name").attach(entry));
         Ok(())
+    }
+}
+
+fn violation(cx: &Context, change: &Change, format: Format, detail: &str) -> Violation {
+    let how = if cx.is_move(change) {
+        "moved out of its entry"
+    } else if change.is_added() {
+        "added"
+    } else {
+        "modified"
+    };
+    let help = match format.name {
+        "utf-16-text" => "git takes UTF-16 for binary: save the file as UTF-8",
+        _ => "take it out of the commit, and build or download it instead",
+    };
+
+    let message = format!("binary file {how} ({}, {detail})", format.name);
+    Violation::new(message, help)
+        .in_file(&change.path)
+        .remedy(Remedy::Remove)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::fixture::{Table, commit};
+
+    #[test]
+    fn cases() {
+        const ELF: &[u8] = b"\x7fELF\0";
+        const BITCODE: &[u8] = b"BC\xc0\xde\0";
+        let add = |path, content| commit("Add").file(path, content);
+        let moved = |from, to| {
+            commit("Move")
+                .before(from, BITCODE)
+                .delete(from)
+                .file(to, BITCODE)
+        };
+
+        let mut table = Table::new(&KIND, "formats = 'executable'");
+        table.case("a program under any name", add("notes.txt", ELF));
+        table.case("another format", add("a.bc", BITCODE));
+        table.case("text", add("a.so", b"text\n"));
+
+        table.options(
+            "allow = { path = 'ok/', format = 'llvm-bitcode', max-size = 9 }\nexclude = 'tests/'",
+        );
+        table.case("every key holds", add("ok/a.bc", BITCODE));
+        table.case("another format", add("ok/a.bc", ELF));
+        table.case("too large", add("ok/a.bc", b"BC\xc0\xde\0 and more"));
+        table.case("an old file moves", moved("lib/a.bc", "src/a.bc"));
+        table.case("out of its entry", moved("ok/a.bc", "src/a.bc"));
+        table.case("out of an excluded folder", moved("tests/a.bc", "src/a.bc"));
+        table.case("UTF-16", add("a.txt", b"\xff\xfea\0"));
+        insta::assert_snapshot!(table);
     }
 }

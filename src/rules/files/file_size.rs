@@ -1,4 +1,5 @@
 use super::allow::{self, Allowed, Entry};
+use super::memo::Profiles;
 use crate::rules::options::Size;
 use crate::rules::prelude::*;
 
@@ -33,8 +34,8 @@ struct FileSize {
     max: Size,
     /// Entries as for `binary-files`.
     allow: List<Entry>,
-    /// More entries, for a policy that keeps the `allow` of the one that it extends.
-    extend_allow: List<Entry>,
+    #[serde(skip)]
+    profiles: Profiles,
 }
 
 impl Default for FileSize {
@@ -42,14 +43,14 @@ impl Default for FileSize {
         Self {
             max: Size(5 << 20),
             allow: List::default(),
-            extend_allow: List::default(),
+            profiles: Profiles::default(),
         }
     }
 }
 
 impl Rule for FileSize {
     fn unused(&self) -> Vec<String> {
-        Allowed(&self.allow, &self.extend_allow).unused()
+        self.allowed().unused()
     }
 }
 
@@ -58,29 +59,62 @@ impl FileRule for FileSize {
         let Some(blob) = change.new_content() else {
             return Ok(());
         };
-        let size = cx.facts.size(blob);
-        if size.as_ref().is_ok_and(|size| *size <= self.max.0)
-            || Allowed(&self.allow, &self.extend_allow).clears(cx, change, blob)?
-        {
+        // An entry may clear a file whose size the input does not know.
+        let size = self.profiles.size(cx, blob);
+        let is_small = size.as_ref().is_ok_and(|&size| size <= self.max.0);
+        if is_small || self.allowed().clears(cx, change)? {
             return Ok(());
         }
+
         let size = size?;
-        let (has, limit) = (text::size(size), text::size(self.max.0));
-        let has = if has == limit {
-            text::count(size as usize, "byte")
-        } else {
-            has
-        };
+        let limit = text::size(self.max.0);
+        let mut actual = text::size(size);
+        if actual == limit {
+            actual = text::count(size as usize, "byte");
+        }
+
         let violation = Violation::new(
-            format!("the file has {has}, and the limit is {limit}"),
+            format!("the file has {actual}, and the limit is {limit}"),
             "take it out of the commit, or store it with Git LFS",
         );
-        out.push(
-            violation
-                .in_file(&change.path)
-                .remedy(Remedy::Remove)
-                .attach(allow::entry_for(&change.path, None, Some(size))),
-        );
+        let violation = violation.in_file(&change.path).remedy(Remedy::Remove);
+        out.push(violation.attach(allow::entry_for(&change.path, None, Some(size))));
         Ok(())
+    }
+}
+
+impl FileSize {
+    fn allowed(&self) -> Allowed<'_> {
+        Allowed {
+            entries: &self.allow,
+            profiles: &self.profiles,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::fixture::{Table, commit};
+
+    #[test]
+    fn cases() {
+        let large = "x".repeat(1025);
+        let add = |path| commit("Add").file(path, &large);
+        let moved = |from, to| {
+            commit("Move")
+                .before(from, &large)
+                .delete(from)
+                .file(to, &large)
+        };
+
+        let mut table = Table::new(&KIND, "max = '1 KiB'\nallow = ['*.lock', '!old.lock']");
+        table.case("at the limit", commit("Add").file("a", &large[1..]));
+        table.case("one byte more", add("a"));
+        table.case("allowed", add("new.lock"));
+        table.case("an exception", add("old.lock"));
+        table.case("an old file moves", moved("a", "b"));
+        table.case("out of its entry", moved("new.lock", "b"));
+        insta::assert_snapshot!(table);
     }
 }

@@ -20,17 +20,20 @@ const CLASSES: [(&str, &str); 5] = [
     ),
     (
         "image",
-        "png=png jpg=jpg,jpeg gif=gif webp=webp ico=ico bmp=bmp tif=tif,tiff avif=avif heif=heic psd=psd jxl jp2 jxr cr2",
+        "png=png jpg=jpg,jpeg gif=gif webp=webp ico=ico bmp=bmp tif=tif,tiff avif=avif \
+         heif=heic psd=psd jxl jp2 jxr cr2",
     ),
     ("font", "ttf=ttf otf=otf woff=woff woff2=woff2 eot=eot"),
     (
         "archive",
-        "zip=zip,jar,whl,npz,apk gz=gz,tgz xz=xz bz2=bz2 zst=zst 7z=7z tar=tar rar=rar deb=deb rpm=rpm cab lz4 lz cpio",
+        "zip=zip,jar,whl,npz,apk gz=gz,tgz xz=xz bz2=bz2 zst=zst 7z=7z tar=tar \
+         rar=rar deb=deb rpm=rpm cab lz4 lz cpio",
     ),
     (
         "other",
-        "llvm-bitcode=bc mlir-bytecode=mlirbc wasm=wasm spirv=spv class=class dex=dex pdf=pdf sqlite=sqlite der mp4=mp4 mov=mov \
-         webm=webm mkv avi mp3=mp3 wav=wav ogg=ogg flac doc docx=docx xls xlsx=xlsx ppt pptx=pptx odt ods odp epub msi utf-16-text \
+        "llvm-bitcode=bc mlir-bytecode=mlirbc wasm=wasm spirv=spv class=class dex=dex pdf=pdf \
+         sqlite=sqlite der mp4=mp4 mov=mov webm=webm mkv avi mp3=mp3 wav=wav ogg=ogg flac doc \
+         docx=docx xls xlsx=xlsx ppt pptx=pptx odt ods odp epub msi utf-16-text \
          data=bin,pyc,npy,onnx,tflite,safetensors,vmfb,cubin,hsaco",
     ),
 ];
@@ -56,61 +59,68 @@ pub fn is_binary(head: &[u8]) -> bool {
 
 impl Format {
     pub fn of(head: &[u8]) -> Self {
-        // `infer` takes any `MZ` for a program and two bytes for COFF, which would block data files by default.
-        let inferred = || {
-            infer::get(head)
-                .map(|found| found.extension())
-                .filter(|name| !["elf", "ar"].contains(name))
-        };
-        let name = magic(head).or_else(inferred);
-        table()
-            .map(|(format, _)| format)
-            .find(|format| Some(format.name) == name)
-            .unwrap_or(DATA)
+        let name = magic(head).or_else(|| inferred(head));
+        let known = Self::all().find(|format| Some(format.name) == name);
+        known.unwrap_or(DATA)
     }
 
     pub fn by_name(path: &[u8]) -> Option<Self> {
         let (_, extension) = file_name(path).rsplit_once_str(".")?;
-        let has = |extensions: &str| {
-            extensions
-                .split_terminator(',')
-                .any(|known| known.as_bytes().eq_ignore_ascii_case(extension))
-        };
-        table()
-            .find(|(_, extensions)| has(extensions))
-            .map(|(format, _)| format)
+        for (format, extensions) in table() {
+            let mut known = extensions.split_terminator(',');
+            if known.any(|known| extension.eq_ignore_ascii_case(known.as_bytes())) {
+                return Some(format);
+            }
+        }
+        None
+    }
+
+    fn all() -> impl Iterator<Item = Self> {
+        table().map(|(format, _)| format)
     }
 }
 
+/// `infer` takes any `MZ` for a program and two bytes for COFF, which would block data files by
+/// default. So only [`magic`] names a program.
+fn inferred(head: &[u8]) -> Option<&'static str> {
+    let name = infer::get(head)?.extension();
+    (!["elf", "ar"].contains(&name)).then_some(name)
+}
+
+fn u16_at(head: &[u8], offset: usize) -> Option<u16> {
+    Some(u16::from_le_bytes(*head.get(offset..)?.first_chunk()?))
+}
+
+fn is_coff(head: &[u8]) -> bool {
+    let is_machine = |offset| matches!(u16_at(head, offset), Some(0x14c | 0x8664 | 0xaa64 | 0x1c4));
+    let has_sections = u16_at(head, 2).is_some_and(|sections| sections > 0);
+    let has_no_optional_header = u16_at(head, 16) == Some(0);
+
+    let is_plain = is_machine(0) && has_sections && has_no_optional_header;
+    let is_extended = head.starts_with(b"\0\0\xff\xff") && is_machine(6);
+    is_plain || is_extended
+}
+
+/// Whether the DOS header points at a PE header, or at nothing.
+fn is_pe(head: &[u8]) -> bool {
+    let Some(&pointer) = head.get(0x3c..).and_then(<[u8]>::first_chunk) else {
+        return true;
+    };
+    let offset = u32::from_le_bytes(pointer) as usize;
+    offset == 0
+        || head
+            .get(offset..)
+            .is_some_and(|header| header.starts_with(b"PE\0\0"))
+}
+
 fn magic(head: &[u8]) -> Option<&'static str> {
-    let number = |at: usize, width: usize| {
-        Some(
-            head.get(at..at + width)?
-                .iter()
-                .rev()
-                .fold(0, |n, &byte| n << 8 | usize::from(byte)),
-        )
-    };
-    let is_coff = || {
-        let machine = matches!(number(0, 2), Some(0x14c | 0x8664 | 0xaa64 | 0x1c4));
-        let plain = machine
-            && number(2, 2).is_some_and(|sections| sections > 0)
-            && number(16, 2) == Some(0);
-        plain
-            || (head.starts_with(b"\0\0\xff\xff")
-                && matches!(number(6, 2), Some(0x14c | 0x8664 | 0xaa64)))
-    };
     Some(match head {
         [0x7f, b'E', b'L', b'F', ..] => "elf",
         [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..] | [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] => "mach-o",
-        // A Java class starts the same way, but with a version of 45 or more where this counts architectures.
+        // A Java class starts the same way, but has a version of 45 or more in place of the count
+        // of architectures.
         [0xca, 0xfe, 0xba, 0xbe | 0xbf, 0, 0, 0, 1..=44, ..] => "mach-o",
-        [b'M', b'Z', ..]
-            if number(0x3c, 4)
-                .is_none_or(|at| at == 0 || head.get(at..at + 4) == Some(b"PE\0\0")) =>
-        {
-            "pe"
-        }
+        [b'M', b'Z', ..] if is_pe(head) => "pe",
         _ if head.starts_with(b"!<arch>\ndebian") => "deb",
         _ if head.starts_with(b"!<arch>\n") || head.starts_with(b"!<thin>\n") => "ar",
         [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => "llvm-bitcode",
@@ -118,7 +128,7 @@ fn magic(head: &[u8]) -> Option<&'static str> {
         [0, b'a', b's', b'm', ..] => "wasm",
         [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => "spirv",
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "utf-16-text",
-        _ if is_coff() => "coff",
+        _ if is_coff(head) => "coff",
         _ => return None,
     })
 }
@@ -132,21 +142,16 @@ impl TryFrom<String> for Selector {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let classes = CLASSES.iter().map(|(class, _)| *class);
-        let valid = || {
-            ["any"]
-                .into_iter()
-                .chain(classes.clone())
-                .chain(table().map(|(format, _)| format.name))
-        };
+        let mut valid = vec!["any"];
+        valid.extend(CLASSES.iter().map(|(class, _)| *class));
+        valid.extend(Format::all().map(|format| format.name));
+
         let name = name.to_ascii_lowercase().replace("jpeg", "jpg");
-        if valid().any(|valid| valid == name) {
+        if valid.contains(&name.as_str()) {
             return Ok(Self(name));
         }
-        Err(format!(
-            "unknown format `{name}`: {}",
-            text::suggest(&name, &valid().collect::<Vec<_>>())
-        ))
+        let suggestion = text::suggest(&name, &valid);
+        Err(format!("unknown format `{name}`: {suggestion}"))
     }
 }
 
