@@ -37,12 +37,14 @@ impl Rule for ForbiddenPaths {
 
 impl FileRule for ForbiddenPaths {
     fn check_file(&self, _: &Context, change: &Change, out: &mut Findings) -> Fact<()> {
+        // As in `.gitignore`, the last glob that matches decides.
         let deciding = self.paths.iter().rfind(|glob| glob.matches(&change.path));
-        if let Some(glob) = deciding.filter(|glob| !glob.is_negated() && !change.is_deleted()) {
-            let violation = Violation::new(
-                format!("the path matches the forbidden `{glob}`"),
-                "take it out of the commit",
-            );
+        if let Some(glob) = deciding
+            && !glob.is_negated()
+            && !change.is_deleted()
+        {
+            let message = format!("the path matches the forbidden `{glob}`");
+            let violation = Violation::new(message, "take it out of the commit");
             out.push(violation.in_file(&change.path).remedy(Remedy::Remove));
         }
         Ok(())
