@@ -1,10 +1,6 @@
-use gix::glob::pattern::Case;
-use gix::glob::wildmatch::Mode;
-use gix_attributes::{StateRef, parse};
-use rustc_hash::FxHashMap;
-
-use super::content::text_of;
-use crate::commit::{Entry, folder_of, join};
+use super::attributes;
+use super::memo::Memo;
+use crate::commit::ObjectId;
 use crate::rules::prelude::*;
 
 pub const KIND: Kind = Kind::commit::<LfsPointers>("lfs-pointers", Scope::Files);
@@ -32,133 +28,169 @@ pub const KIND: Kind = Kind::commit::<LfsPointers>("lfs-pointers", Scope::Files)
 /// ```
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct LfsPointers {}
+struct LfsPointers {
+    /// What is wrong with a blob as a pointer.
+    #[serde(skip)]
+    faults: Memo<ObjectId, Option<String>>,
+}
 
-const VERSION: &str = "version https://git-lfs.github.com/spec/v1";
+/// The released version, and two earlier ones that Git LFS still reads.
+const VERSIONS: [&str; 3] = [
+    "https://git-lfs.github.com/spec/v1",
+    "https://hawser.github.com/spec/v1",
+    "http://git-media.io/v/2",
+];
+
+/// Git LFS takes a blob of this size or more for content.
 const POINTER_BYTES: u64 = 1024;
-
-/// The lines of one `.gitattributes` that decide the filter, and whether each sets it to `lfs`.
-type Filters = Vec<(gix::glob::Pattern, bool)>;
-
-#[derive(Default)]
-struct Attributes<'a> {
-    by_folder: FxHashMap<&'a BStr, Filters>,
-    macros: FxHashMap<String, bool>,
-}
-
-impl<'a> Attributes<'a> {
-    fn read(&mut self, cx: &Context, folder: &BStr) -> Fact<Filters> {
-        let file = cx
-            .facts
-            .entry(join(folder, b".gitattributes").as_bstr())?
-            .and_then(Entry::file);
-        let text = file
-            .map(|blob| text_of(cx, blob))
-            .transpose()?
-            .flatten()
-            .unwrap_or_default();
-        let mut filters = Vec::new();
-        for (kind, assignments, _) in gix_attributes::parse(&text).flatten() {
-            let decide = |assignment: gix_attributes::AssignmentRef| match (
-                assignment.name.as_str(),
-                assignment.state,
-            ) {
-                ("filter", state) => Some(state.as_bstr().is_some_and(|value| value == "lfs")),
-                (name, StateRef::Set) => self.macros.get(name).copied(),
-                _ => None,
-            };
-            match (kind, assignments.flatten().filter_map(decide).last()) {
-                (parse::Kind::Pattern(pattern), Some(is_lfs)) => filters.push((pattern, is_lfs)),
-                (parse::Kind::Macro(name), Some(is_lfs)) if folder.is_empty() => {
-                    self.macros.extend([(name.as_str().to_owned(), is_lfs)])
-                }
-                _ => {}
-            }
-        }
-        Ok(filters)
-    }
-
-    fn is_lfs(&mut self, cx: &Context, path: &'a BStr) -> Fact<bool> {
-        let folders: Vec<_> = std::iter::successors(Some(folder_of(path)), |folder| {
-            (!folder.is_empty()).then(|| folder_of(folder))
-        })
-        .collect();
-        let mut is_lfs = false;
-        for folder in folders.into_iter().rev() {
-            if !self.by_folder.contains_key(folder) {
-                let filters = self.read(cx, folder)?;
-                self.by_folder.insert(folder, filters);
-            }
-            let below = path[folder.len()..].trim_start_with(|c| c == '/').as_bstr();
-            let name = below.rfind_byte(b'/').map(|slash| slash + 1);
-            let applies = |(pattern, _): &&(gix::glob::Pattern, bool)| {
-                pattern.matches_repo_relative_path(
-                    below,
-                    name,
-                    Some(false),
-                    Case::Sensitive,
-                    Mode::NO_MATCH_SLASH_LITERAL,
-                )
-            };
-            is_lfs = self.by_folder[folder]
-                .iter()
-                .rfind(applies)
-                .map_or(is_lfs, |(_, is_lfs)| *is_lfs);
-        }
-        Ok(is_lfs)
-    }
-}
 
 impl Rule for LfsPointers {}
 
 impl CommitRule for LfsPointers {
     fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
-        let mut attributes = Attributes::default();
+        let mut has_lfs_file = false;
         each(cx.changes()?, |change| {
             let Some(blob) = change.new_content() else {
                 return Ok(());
             };
-            if !attributes.is_lfs(cx, change.path.as_bstr())? {
+            let filter = attributes::value_of(cx, &change.path, "filter")?;
+            if filter.is_none_or(|filter| filter != "lfs") {
                 return Ok(());
             }
-            let size = cx.facts.size(blob)?;
-            let small = if size < POINTER_BYTES {
-                cx.facts.content(blob)?
-            } else {
-                Default::default()
-            };
-            let what = match small.contains_str("git-lfs") || small.contains_str("oid sha256:") {
-                // Git LFS stores an empty file as it is.
-                _ if size == 0 || is_pointer(&small) => return Ok(()),
-                true => "the Git LFS pointer is broken".to_owned(),
-                false => format!(
-                    "the file belongs in Git LFS, and is stored whole ({})",
-                    text::size(size)
-                ),
-            };
-            let help = format!(
-                "run `git lfs install`, then `git add --renormalize -- {}`",
-                text::shell_quote(&change.path.to_str_lossy())
-            );
-            out.push(Violation::new(what, help).in_file(&change.path));
+            has_lfs_file = true;
+
+            if let Some(fault) = self.faults.get_or(blob, || fault_of(cx, blob))? {
+                let path = change.path.to_str_lossy();
+                let path = text::shell_quote(&path);
+                let help = format!("run `git lfs install`, then `git add --renormalize -- {path}`");
+                out.push(Violation::new(fault, help).in_file(&change.path));
+            }
             Ok(())
-        })
+        })?;
+
+        if !has_lfs_file {
+            out.nothing_to_check(|| "no added or edited file has `filter=lfs`".into());
+        }
+        Ok(())
     }
 }
 
+fn fault_of(cx: &Context, blob: ObjectId) -> Fact<Option<String>> {
+    let size = cx.facts.size(blob)?;
+    if size < POINTER_BYTES {
+        let content = cx.facts.content(blob)?;
+        // Git LFS stores an empty file as it is.
+        if content.is_empty() || is_pointer(&content) {
+            return Ok(None);
+        }
+        if content.contains_str("git-lfs") || content.contains_str("oid sha256:") {
+            return Ok(Some("the Git LFS pointer is broken".into()));
+        }
+    }
+
+    let size = text::size(size);
+    Ok(Some(format!(
+        "the file belongs in Git LFS, and is stored whole ({size})"
+    )))
+}
+
+/// Accepts what Git LFS reads, which is more than it writes: blank lines, CRLF, a size with a sign.
 fn is_pointer(content: &[u8]) -> bool {
-    let lines: Vec<_> = content
-        .lines()
-        .filter(|line| !line.starts_with(b"ext-"))
-        .collect();
-    let [version, oid, size] = lines[..] else {
+    let Ok(text) = content.to_str() else {
         return false;
     };
-    version == VERSION.as_bytes()
-        && oid
-            .strip_prefix(b"oid sha256:")
-            .is_some_and(|hex| hex.len() == 64 && hex.iter().all(u8::is_ascii_hexdigit))
-        && size
-            .strip_prefix(b"size ")
-            .is_some_and(|digits| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
+
+    let mut expected_keys = ["version", "oid", "size"].into_iter().peekable();
+    let mut extensions = Vec::new();
+    for line in text.trim().lines().filter(|line| !line.is_empty()) {
+        let Some((key, value)) = line.split_once(' ') else {
+            return false;
+        };
+        let is_valid = match expected_keys.next_if_eq(&key) {
+            Some("version") => VERSIONS.contains(&value),
+            Some("oid") => is_oid(value),
+            Some(_) => value.parse::<i64>().is_ok_and(|size| size >= 0),
+            None => {
+                let priority = extension_priority(key);
+                let is_new = priority.is_some() && !extensions.contains(&priority);
+                extensions.push(priority);
+                is_new && is_oid(value) && expected_keys.peek().is_some()
+            }
+        };
+        if !is_valid {
+            return false;
+        }
+    }
+    expected_keys.peek().is_none()
+}
+
+fn is_oid(value: &str) -> bool {
+    let is_digit = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
+    let hex = value.strip_prefix("sha256:").unwrap_or_default();
+    hex.len() == 64 && hex.bytes().all(is_digit)
+}
+
+/// The digit in `ext-0-name`.
+fn extension_priority(key: &str) -> Option<u8> {
+    match *key.strip_prefix("ext-")?.as_bytes() {
+        [digit @ b'0'..=b'9', b'-', first, ..]
+            if first.is_ascii_alphanumeric() || first == b'_' =>
+        {
+            Some(digit)
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::rules::fixture::{Table, commit};
+
+    #[test]
+    fn cases() {
+        let oid = format!("sha256:{}", "4d7a".repeat(16));
+        let pointer = format!("version https://git-lfs.github.com/spec/v1\noid {oid}\nsize 8\n");
+        let extended = |keys: &[&str]| {
+            let lines: Vec<_> = keys.iter().map(|key| format!("\n{key} {oid}")).collect();
+            pointer.replace("\noid", &(lines.concat() + "\noid"))
+        };
+        let add = |content: &str| {
+            commit("Add")
+                .before(".gitattributes", "*.bin filter=lfs")
+                .file("a.bin", content)
+        };
+
+        let mut table = Table::new(&KIND, "");
+        table.case("a pointer", add(&pointer));
+        table.case(
+            "with CRLF and blank lines",
+            add(&pointer.replace('\n', "\r\n\r\n")),
+        );
+        table.case(
+            "the pre-release version",
+            add(&pointer.replace("git-lfs", "hawser")),
+        );
+        table.case("extensions", add(&extended(&["ext-0-zip", "ext-1-sign"])));
+        table.case("empty", add(""));
+        table.case("stored whole", add("weights"));
+        table.case(
+            "an oid in upper case",
+            add(&pointer.replace("4d7a", "4D7A")),
+        );
+        table.case(
+            "a size that overflows",
+            add(&pointer.replace(" 8", " 99999999999999999999")),
+        );
+        table.case(
+            "one priority twice",
+            add(&extended(&["ext-0-zip", "ext-0-sign"])),
+        );
+        table.case(
+            "a line after the size",
+            add(&format!("{pointer}ext-0-zip {oid}\n")),
+        );
+        table.case("no attributes", commit("Add").file("a.bin", "weights"));
+        insta::assert_snapshot!(table);
+    }
 }
