@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::commit::join;
+use crate::commit::{Mode, join};
 use crate::rules::prelude::*;
 
 pub const KIND: Kind = Kind::commit::<PortablePaths>("portable-paths", Scope::Files);
@@ -37,109 +37,218 @@ struct PortablePaths {
 
 impl Rule for PortablePaths {}
 
+/// For each folder, its new names and the first path that brings each.
+type NewNames<'a> = BTreeMap<&'a [u8], BTreeMap<&'a [u8], &'a BString>>;
+
 impl CommitRule for PortablePaths {
     fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
-        let mut report = |what: String, path: &BString| {
-            out.push(Violation::new(what, "rename it with `git mv`").in_file(path))
-        };
-        // For each folder, its new names and the first path that brings each.
-        let mut fresh: BTreeMap<&[u8], BTreeMap<&[u8], &BString>> = BTreeMap::new();
+        let mut new_names = NewNames::new();
         let mut previous: &[u8] = &[];
-        for Change {
-            path, old_prefix, ..
-        } in cx.changes()?.filter(|change| change.is_added())
-        {
-            let length = || path.chars().map(char::len_utf16).sum::<usize>();
-            if let Some(fault) = path.split(|&byte| byte == b'/').find_map(fault_of) {
-                report(fault, path);
-            } else if let Some(max) = self
-                .max_length
-                .filter(|&max| path.len() > max && length() > max)
-            {
+        for change in cx.changes()? {
+            if is_gitmodules_symlink(change) {
                 report(
-                    format!(
-                        "the path has {} characters, and the limit is {max}",
-                        length()
-                    ),
-                    path,
+                    "git refuses to check out `.gitmodules` as a symlink".into(),
+                    &change.path,
+                    out,
                 );
             }
-            // Paths come sorted, so the folders that this one shares with the last are noted already.
-            let shared = path
-                .iter()
-                .zip(previous)
-                .take_while(|(a, b)| a == b)
-                .count();
-            let mut start = path[..shared]
-                .rfind_byte(b'/')
-                .map_or(0, |slash| slash + 1)
-                .max(*old_prefix as usize);
-            for name in path[start..].split(|&byte| byte == b'/') {
-                fresh
-                    .entry(&path[..start.saturating_sub(1)])
-                    .or_default()
-                    .entry(name)
-                    .or_insert(path);
-                start += name.len() + 1;
+            if !change.is_added() {
+                continue;
             }
-            previous = path;
+            if let Some(fault) = self.fault_of_path(&change.path) {
+                report(fault, &change.path, out);
+            }
+            note_new_names(change, previous, &mut new_names);
+            previous = &change.path;
         }
-        each(fresh, |(folder, names)| {
-            let fold = |name: &[u8]| text::fold(&name.to_str_lossy());
-            let mut twins: FxHashMap<_, Vec<&BString>> =
-                names.keys().map(|name| (fold(name), Vec::new())).collect();
-            let lengths = twins
-                .keys()
-                .fold(0u128, |mask, name| mask | 1 << (name.len() % 128));
-            let listing = cx.facts.names(folder.as_bstr())?;
-            for (name, _) in listing
-                .iter()
-                .filter(|(name, _)| lengths >> (name.len() % 128) & 1 == 1 || !name.is_ascii())
-            {
-                twins.entry(fold(name)).and_modify(|twins| twins.push(name));
-            }
-            for (name, path) in names {
-                if let Some(twin) = twins[&fold(name)].iter().find(|twin| twin[..] != *name) {
-                    report(
-                        format!(
-                            "`{}` and `{}` are one name on macOS and Windows",
-                            name.as_bstr(),
-                            join(folder, twin)
-                        ),
-                        path,
-                    );
-                }
-            }
-            Ok(())
+
+        if new_names.is_empty() {
+            out.nothing_to_check(|| "the commit adds no path that the rule sees".into());
+        }
+        each(new_names, |(folder, names)| {
+            report_twins(cx, folder, &names, out)
         })
     }
 }
 
-fn fault_of(name: &[u8]) -> Option<String> {
+impl PortablePaths {
+    fn fault_of_path(&self, path: &[u8]) -> Option<String> {
+        if let Some(fault) = path.split(|&byte| byte == b'/').find_map(fault_of_name) {
+            return Some(fault);
+        }
+
+        let max = self.max_length?;
+        // Windows counts in units of UTF-16.
+        let length: usize = path.chars().map(char::len_utf16).sum();
+        (length > max).then(|| format!("the path has {length} characters, and the limit is {max}"))
+    }
+}
+
+fn report(fault: String, path: &BString, out: &mut Findings) {
+    out.push(Violation::new(fault, "rename it with `git mv`").in_file(path));
+}
+
+/// Paths come sorted, so the folders that this one shares with `previous` are noted already.
+fn note_new_names<'a>(change: &'a Change, previous: &[u8], new_names: &mut NewNames<'a>) {
+    let path = &change.path;
+    let shared = path
+        .iter()
+        .zip(previous)
+        .take_while(|(a, b)| a == b)
+        .count();
+    let noted = path[..shared].rfind_byte(b'/').map_or(0, |slash| slash + 1);
+
+    let mut start = noted.max(change.old_prefix as usize);
+    for name in path[start..].split(|&byte| byte == b'/') {
+        let folder = &path[..start.saturating_sub(1)];
+        new_names
+            .entry(folder)
+            .or_default()
+            .entry(name)
+            .or_insert(path);
+        start += name.len() + 1;
+    }
+}
+
+/// Reports the new names of a folder that a file system would take for another of its names.
+fn report_twins(
+    cx: &Context,
+    folder: &[u8],
+    names: &BTreeMap<&[u8], &BString>,
+    out: &mut Findings,
+) -> Fact<()> {
+    let mut spellings = FxHashMap::<String, Vec<&BString>>::default();
+    let mut lengths = FxHashSet::default();
+    for name in names.keys() {
+        let folded = fold(name);
+        lengths.insert(folded.len());
+        spellings.insert(folded, Vec::new());
+    }
+
+    let listing = cx.facts.names(folder.as_bstr())?;
+    for (name, _) in listing.iter() {
+        // Folding keeps the length of ASCII, which spares most names the work.
+        let may_be_twin = lengths.contains(&name.len()) || !name.is_ascii();
+        if may_be_twin && let Some(twins) = spellings.get_mut(&fold(name)) {
+            twins.push(name);
+        }
+    }
+
+    for (&name, path) in names {
+        if let Some(twin) = spellings[&fold(name)].iter().find(|twin| twin[..] != *name) {
+            let name = name.as_bstr();
+            let twin = join(folder, twin);
+            report(
+                format!("`{name}` and `{twin}` are one name on macOS and Windows"),
+                path,
+                out,
+            );
+        }
+    }
+    Ok(())
+}
+
+fn fold(name: &[u8]) -> String {
+    text::fold(&name.to_str_lossy())
+}
+
+fn fault_of_name(name: &[u8]) -> Option<String> {
     let Ok(name) = name.to_str() else {
         return Some("macOS and Windows cannot check out a name that is not UTF-8".into());
     };
-    let stem = name
-        .split('.')
-        .next()
-        .unwrap_or_default()
-        .trim_end_matches(' ');
-    let is = |text: &str, words: &[&str]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
-    let is_port = stem.len() == 4
-        && stem.ends_with(|c: char| ('1'..='9').contains(&c))
-        && stem.get(..3).is_some_and(|s| is(s, &["com", "lpt"]));
-    if let Some(c) = name
-        .chars()
-        .find(|&c| c < ' ' || matches!(c, '<' | '>' | ':' | '"' | '|' | '?' | '*' | '\\'))
-    {
+    let is_illegal =
+        |c: &char| *c < ' ' || matches!(c, '<' | '>' | ':' | '"' | '|' | '?' | '*' | '\\');
+    let stem = name.split('.').next().unwrap_or(name).trim_end_matches(' ');
+
+    if let Some(c) = name.chars().find(is_illegal) {
         Some(format!("Windows cannot check out a name with `{c}`"))
-    } else if is_port || is(stem, &["con", "prn", "aux", "nul", "conin$", "conout$"]) {
+    } else if is_device(stem) {
         Some(format!("Windows reserves the name `{stem}`"))
     } else if name.ends_with(['.', ' ']) {
         Some("Windows cannot check out a name that ends in a dot or a space".into())
-    } else if is(name, &[".git", "git~1"]) {
+    } else if is_on_macos(name, ".git") || name.eq_ignore_ascii_case("git~1") {
         Some(format!("git refuses to check out `{name}`"))
+    } else if name.len() > 255 {
+        Some("file systems allow 255 bytes in a name".into())
     } else {
-        (name.len() > 255).then(|| "file systems allow 255 bytes in a name".into())
+        None
+    }
+}
+
+/// Git for Windows refuses `lpt0` but not `com0`. Windows itself also counts raised digits.
+fn is_device(stem: &str) -> bool {
+    const DEVICES: [&str; 7] = ["con", "prn", "aux", "nul", "conin$", "conout$", "lpt0"];
+    const PORTS: [&str; 2] = ["com", "lpt"];
+
+    let port = stem.strip_suffix(|c| matches!(c, '1'..='9' | '¹' | '²' | '³'));
+    let is_one_of =
+        |word: &str, names: &[&str]| names.iter().any(|name| word.eq_ignore_ascii_case(name));
+    is_one_of(stem, &DEVICES) || port.is_some_and(|port| is_one_of(port, &PORTS))
+}
+
+/// Whether HFS+, which ignores case and some invisible characters, reads `name` as `special`.
+fn is_on_macos(name: &str, special: &str) -> bool {
+    let is_ignored = |c: &char| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
+    let visible = name.chars().filter(|c| !is_ignored(c));
+    visible.map(|c| c.to_ascii_lowercase()).eq(special.chars())
+}
+
+/// Git applies this test to every name in a symlink's path.
+fn is_gitmodules_symlink(change: &Change) -> bool {
+    let is_symlink = change.new.is_some_and(|new| new.mode == Mode::Symlink);
+    is_symlink && change.path.to_str_lossy().split('/').any(is_gitmodules)
+}
+
+/// NTFS also knows the file by a short name: `gitmod~1`, or one made from a hash of the name.
+fn is_gitmodules(name: &str) -> bool {
+    let Some((stem, number)) = name.split_once('~').filter(|_| name.len() == 8) else {
+        return is_on_macos(name, ".gitmodules");
+    };
+    let stem = stem.to_ascii_lowercase();
+    let is_number = number.starts_with(|c| matches!(c, '1'..='9')) && number.parse::<u32>().is_ok();
+    is_number && ((stem == "gitmod" && number <= "4") || "gi7eba".starts_with(&stem))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KIND;
+    use crate::commit::Mode;
+    use crate::rules::fixture::{Table, commit};
+
+    #[test]
+    fn cases() {
+        let mut table = Table::new(&KIND, "max-length = 20");
+        let refused = [
+            "a:b",
+            "Aux .c",
+            "lpt0.txt",
+            "COM²",
+            "a./b",
+            "GIT~1/a",
+            ".g\u{200c}it",
+            "a/very/long/path/indeed",
+        ];
+        for path in refused
+            .into_iter()
+            .chain(["com0", "lpt10", "auxiliary.c", ".github/a"])
+        {
+            table.case(
+                &path.escape_debug().to_string(),
+                commit("Add").file(path, ""),
+            );
+        }
+        for path in [".GitModules", "gitmod~4", "gi7eb~12", "gitmod~5"] {
+            table.case(
+                &format!("a symlink {path}"),
+                commit("Add").file_as(path, Mode::Symlink, "a"),
+            );
+        }
+
+        let old = || commit("Change").before("lib/é", "");
+        table.case("a folder in another case", old().file("LIB/new", ""));
+        table.case("another Unicode form", old().file("lib/e\u{301}", ""));
+        table.case("a change of case", old().delete("lib/é").file("lib/É", ""));
+        table.case("an edit", old().file("lib/é", "new"));
+        insta::assert_snapshot!(table);
     }
 }
