@@ -71,7 +71,7 @@ impl<'d> RuleTable<'d> {
             id: self.header.name().to_owned(),
             kind: kind.name,
             help: mistakes.take(keys, "help"),
-            waivable: mistakes.take(keys, "waivable").unwrap_or(false),
+            waivable: mistakes.take(keys, "waivable").unwrap_or(kind.is_waivable),
             place: self.header.place(),
             allow_list,
         };

@@ -64,6 +64,8 @@ pub struct Kind {
     /// It holds only on the chain of first parents, and not for a branch that was merged in.
     pub first_parents_only: bool,
     pub skips_merges: bool,
+    /// Whether a finding can be waived, where the policy does not say.
+    pub is_waivable: bool,
     /// Reads the options.
     pub build: Build,
     pub(super) schema: fn(&mut SchemaGenerator) -> Schema,
@@ -101,6 +103,7 @@ impl Kind {
             first_stage: Stage::Commit,
             first_parents_only: false,
             skips_merges: false,
+            is_waivable: false,
             build,
             schema: R::json_schema,
         }
@@ -113,6 +116,11 @@ impl Kind {
 
     pub(super) const fn on_first_parents(mut self) -> Self {
         self.first_parents_only = true;
+        self
+    }
+
+    pub(super) const fn waivable(mut self) -> Self {
+        self.is_waivable = true;
         self
     }
 

@@ -202,4 +202,16 @@ mod tests {
             assert_eq!(credentials(&text), []);
         }
     }
+
+    #[test]
+    fn the_manual_lists_every_format() {
+        let manual = include_str!("../../docs/secrets.md");
+        for format in FORMATS {
+            assert!(
+                manual.contains(&format!("`{}`", format.name)),
+                "{}",
+                format.name
+            );
+        }
+    }
 }

@@ -99,7 +99,7 @@ fn a_blob_too_large_to_scan_is_judged_by_its_start_and_size() {
                 "file-size text"
             ]
         );
-        assert_eq!(run.column("unchecked", "rule"), ["file-content"]);
+        assert_eq!(run.column("unchecked", "rule"), ["file-content", "secrets"]);
     }
 }
 

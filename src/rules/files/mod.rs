@@ -18,6 +18,7 @@ mod lfs_pointers;
 mod memo;
 mod paths;
 mod portable_paths;
+mod secrets;
 mod source_listed;
 mod submodules;
 
@@ -35,6 +36,7 @@ pub(super) const KINDS: &[super::Kind] = &[
     file_modes::KIND,
     submodules::KIND,
     file_content::KIND,
+    secrets::KIND,
     file_header::KIND,
     lfs_pointers::KIND,
 ];
