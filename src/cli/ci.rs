@@ -9,7 +9,7 @@ use crate::select::ci::{self, NamedRange};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Check what this lacks, by its policy; a plain name is a branch of origin [default: the CI service's]
+    /// Check what this lacks, by its policy; a plain name is a branch of origin
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// The newest commit of the change [default: HEAD]

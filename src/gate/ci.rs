@@ -22,7 +22,7 @@ pub fn ci(options: &Options, named: &NamedRange) -> Result<Report> {
     gate.check(&|engine| check(options, &checkout, engine))
 }
 
-/// The default branch's policy says whether a pushed branch is a main one, with a policy of its own.
+/// The default branch's policy says whether a pushed branch is a main one, and so has its own.
 fn open_gate<'a>(options: &'a Options, checkout: &'a Checkout) -> Result<Gate<'a>> {
     let base = checkout.base(None)?;
     let gate = Gate::open(options, checkout.project(), base.as_ref())?;

@@ -6,7 +6,7 @@ use crate::policy::{Policy, Since};
 use crate::select::Remote;
 use crate::source::git::{self, Depth};
 
-/// Replaces each name after a `since` by the full id of its commit, since a fetch makes no reference.
+/// Replaces each name in a `since` by the id of its commit, because a fetch makes no reference.
 ///
 /// A gate passes the commit that it `trusts`. It then does not take its clone's word for a name:
 /// the references may be a fork's, and a change can bring a commit whose id starts as it likes.

@@ -48,7 +48,7 @@ impl<'a> Forge<'a> {
         Some(found.id)
     }
 
-    /// The branch's tip, after fetching it. `None` only if it is certain that there is no such branch.
+    /// The branch's tip, after fetching it. `None` only if the remote says that it has none.
     pub fn obtain_branch(&self, branch: &str) -> Result<Option<ObjectId>> {
         match self.tip(branch) {
             Some(tip) => {

@@ -1,4 +1,4 @@
-//! Fetches what a shallow or partial clone lacks. No reference and no file of the work tree changes.
+//! Fetches what a shallow or partial clone lacks. It changes no reference and no file.
 
 use std::collections::BTreeSet;
 

@@ -107,7 +107,7 @@ impl Repo {
             let printed = self
                 .database
                 .git
-                .read(&["rev-parse", "--quiet", "--verify", name]);
+                .read(&["show-ref", "--verify", "--hash", "--", name]);
             return Ok(printed.ok().and_then(|id| id.parse().ok()));
         }
 

@@ -111,10 +111,19 @@ fn a_tag_named_like_since_hides_nothing() {
 
 #[test]
 fn a_tag_named_like_a_main_branch_is_none() {
-    let sandbox = served("[rules.unfinished]");
-    sandbox.ok("commit WIP; git push -q origin HEAD:refs/tags/refs/heads/master");
+    for format in ["files", "reftable"] {
+        let sandbox = Sandbox::repo("[rules.unfinished]");
+        sandbox.ok(&format!(
+            "GIT_DEFAULT_REF_FORMAT={format} git init -q --bare ~/origin.git
+             git-hygiene -C ~/origin.git install; git push -q ~/origin.git main"
+        ));
+        sandbox.ok("commit WIP; git push -q ~/origin.git HEAD:refs/tags/refs/heads/master");
 
-    sandbox.run("git push").exits(1).says("error[unfinished]");
+        sandbox
+            .run("git push ~/origin.git main")
+            .exits(1)
+            .says("error[unfinished]");
+    }
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn pull_request(variables: &Variables) -> Result<Request> {
     let source = variables.get("CHANGE_BRANCH");
     let is_fork = variables.has("CHANGE_FORK");
 
-    // Jenkins fetches the tip under the job's name, such as `PR-7`, and may merge the target into it.
+    // Jenkins fetches the tip under the job's name, such as `PR-7`, and may merge the target in.
     let mut refs = Vec::new();
     refs.extend(
         variables
