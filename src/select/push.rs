@@ -284,7 +284,12 @@ impl<'a> Selector<'a> {
             }
         }
         if hide == Hide::Everything {
-            let candidates = self.candidates(topics, &hidden);
+            let mut range = Range::new(Vec::new(), hidden.clone());
+            for job in topics.iter() {
+                range.tips.extend(&job.range.tips);
+                range.hidden.extend(&job.range.hidden);
+            }
+            let candidates = candidates(self.repo, range);
             hidden.extend(self.destination_tips(candidates.as_deref())?);
         }
         hidden.sort_unstable();
@@ -297,19 +302,6 @@ impl<'a> Selector<'a> {
         Ok(())
     }
 
-    /// The commits that only some other reference could still hide, if they are few.
-    fn candidates(&self, topics: &[Job], old_tips: &[ObjectId]) -> Option<Vec<Selected>> {
-        let mut range = Range::new(Vec::new(), old_tips.to_vec());
-        range.budget = Some(FEW_COMMITS);
-        for job in topics {
-            range.tips.extend(&job.range.tips);
-            range.hidden.extend(&job.range.hidden);
-        }
-
-        let selection = self.repo.graph().select(&range).ok()?;
-        Some(selection.commits)
-    }
-
     /// The tips of the destination's references, less those that cannot lead to a candidate.
     fn destination_tips(&self, candidates: Option<&[Selected]>) -> Result<Vec<ObjectId>> {
         if self.push.side == Side::Server {
@@ -320,10 +312,7 @@ impl<'a> Selector<'a> {
         };
 
         let prefix = branches::tracking_prefix(remote);
-        let refs = match candidates {
-            Some(commits) => self.repo.refs_that_may_reach(&prefix, commits)?,
-            None => self.repo.refs(&prefix)?,
-        };
+        let refs = self.repo.refs_that_may_reach(&prefix, candidates)?;
         Ok(branches::tips(
             &self.branches.without_nested_remotes(remote, refs),
         ))
@@ -344,4 +333,11 @@ impl<'a> Selector<'a> {
         }
         Ok(tips)
     }
+}
+
+/// The commits of a range that hides too little, if they are few.
+pub(super) fn candidates(repo: &Repo, mut range: Range) -> Option<Vec<Selected>> {
+    range.budget = Some(FEW_COMMITS);
+    let selection = repo.graph().select(&range).ok()?;
+    Some(selection.commits)
 }

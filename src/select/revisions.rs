@@ -1,6 +1,7 @@
 //! The commits that `check` and `audit` are given on the command line.
 
 use super::branches::{self, Branches, Side};
+use super::push::candidates;
 use crate::commit::ObjectId;
 use crate::engine::{Job, Standing, Target};
 use crate::error::{Error, Result};
@@ -20,7 +21,8 @@ pub fn unpushed(
 ) -> Result<(Job, Option<String>)> {
     let branches = Branches::new(repo, policy, Side::Client)?;
     let head = repo.resolve("HEAD")?;
-    let range = Range::new(vec![head], branches::tips(&repo.refs("refs/remotes/")?));
+    let mains = branches.published_mains()?;
+    let range = Range::new(vec![head], remote_tips(repo, head, &mains)?);
 
     let mut job = Job::new("HEAD --not --remotes", range, stage.unwrap_or(Stage::Push));
     job.standing = Standing::Open { head: Some(head) };
@@ -34,11 +36,21 @@ pub fn unpushed(
     job.range.hidden.clear();
     job.range.only_tips = true;
     // Where a shallow clone cannot tell, it is safer to advise no rewrite.
-    if !matches!(holder(repo, branches.published_mains()?, &[head]), Ok(None)) {
+    if !matches!(holder(repo, mains, &[head]), Ok(None)) {
         job.standing = Standing::Landed;
     }
     let note = "a remote has every commit of HEAD, so HEAD alone was checked";
     Ok((job, Some(note.to_owned())))
+}
+
+/// The tips of the tracking references, less those that cannot lead to what `mains` lack of `head`.
+fn remote_tips(repo: &Repo, head: ObjectId, mains: &[Ref]) -> Result<Vec<ObjectId>> {
+    let mut tips = branches::tips(mains);
+    let candidates = candidates(repo, Range::new(vec![head], tips.clone()));
+
+    let refs = repo.refs_that_may_reach("refs/remotes/", candidates.as_deref())?;
+    tips.extend(branches::tips(&refs));
+    Ok(tips)
 }
 
 pub fn named(

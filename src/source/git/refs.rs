@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use gix::refs::Target;
 
-use super::Repo;
+use super::{Repo, Selected};
 use crate::commit::{Entry, Mode, ObjectId};
 use crate::error::{Doing, Error, Result};
 
@@ -34,15 +34,16 @@ impl Repo {
         Ok(references.filter_map(|raw| direct(&raw, prefix)).collect())
     }
 
-    /// The references below `prefix` that could lead to one of `commits`.
+    /// The references below `prefix` that could lead to one of `commits`, or for `None` to any.
     ///
     /// The packed ones are left out if they were packed before all the commits were made.
     pub fn refs_that_may_reach(
         &self,
         prefix: &str,
-        commits: &[super::Selected],
+        commits: Option<&[Selected]>,
     ) -> Result<Vec<Ref>> {
-        if self.uses_reftable() || !self.are_newer_than_packed_refs(commits) {
+        let are_new = commits.is_some_and(|commits| self.are_newer_than_packed_refs(commits));
+        if !are_new || self.uses_reftable() {
             return self.refs(prefix);
         }
 
@@ -54,7 +55,7 @@ impl Repo {
     }
 
     /// A commit's date can be set at will, and a file's changes in a copy, so both must agree.
-    fn are_newer_than_packed_refs(&self, commits: &[super::Selected]) -> bool {
+    fn are_newer_than_packed_refs(&self, commits: &[Selected]) -> bool {
         let Some(packed_at) = self.modified("packed-refs") else {
             return false;
         };
