@@ -82,3 +82,16 @@ fn a_broken_policy_that_extends_a_url_can_be_fixed() {
         .exits(0)
         .says("does nothing but");
 }
+
+#[test]
+fn a_url_that_the_enforced_policy_names_is_trusted() {
+    let forge = Forge::new(NOT_BAD);
+    let extends = shared(&forge, "org", NOT_BAD);
+    forge.0.write("../org.toml", &extends);
+    forge.0.write(".git-hygiene.toml", &extends);
+    forge.0.ok("git switch -qc topic; commit Adopt");
+
+    let run = forge.ci(&forge.plain_pull(), "--enforce ~/org.toml --strict");
+
+    run.exits(0);
+}

@@ -63,3 +63,22 @@ fn check_fetches_it_too_unless_told_not_to() {
         .exits(1)
         .says("error[bad]");
 }
+
+#[test]
+fn a_full_id_costs_one_commit_and_an_abbreviated_one_the_history_above_it() {
+    for (digits, is_whole) in [(40, false), (10, true)] {
+        let forge = Forge::new("");
+        let since = &forge.id("base")[..digits];
+        // Only by their dates can a shallow clone tell that the old commit holds none of the new.
+        forge.0.ok("export GIT_COMMITTER_DATE='1700000100 +0000'; for n in $(seq 30); do commit Step; done");
+        forge
+            .0
+            .write(".git-hygiene.toml", format!("since = '{since}'\n{NOT_BAD}"));
+        forge.0.ok("export GIT_COMMITTER_DATE='1700000200 +0000'; commit Adopt; git switch -qc topic; commit Bad");
+
+        assert_eq!(forge.findings(&forge.plain_pull(), ""), ["bad"]);
+
+        let has_middle = format!("git -C ~/runner cat-file -e {}", forge.id("main~20"));
+        assert_eq!(forge.0.run(&has_middle).code == 0, is_whole);
+    }
+}

@@ -197,3 +197,14 @@ fn a_run_with_the_projects_secrets_starts_no_program() {
     forge.ci(&forge.plain_pull(), "--allow-commands").exits(0);
     assert!(has_run());
 }
+
+#[test]
+fn what_the_policy_extends_is_read_from_the_base_too() {
+    let forge = Forge::new("extends = 'rules.toml'");
+    forge.0.write("rules.toml", NOT_BAD);
+    forge
+        .0
+        .ok("commit Adopt; git switch -qc topic; commit Bad rules.toml '# nothing'");
+
+    assert_eq!(forge.findings(&forge.plain_pull(), ""), ["bad"]);
+}

@@ -53,3 +53,12 @@ fn the_message_is_found_if_its_file_was_filtered_out() {
         .exits(2)
         .says("needs the message's file");
 }
+
+#[test]
+fn a_run_by_hand_checks_what_no_remote_has() {
+    let sandbox = Sandbox::published(NOT_BAD);
+
+    let run = sandbox.run("commit Bad; PRE_COMMIT=1 git-hygiene hook pre-push");
+
+    run.exits(1).says("error[bad]");
+}

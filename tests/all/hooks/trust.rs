@@ -152,3 +152,39 @@ fn no_advice_rewrites_a_published_main_branch() {
     sandbox.ok("commit 'Add more'");
     assert!(!advises_rewrite("base..HEAD"));
 }
+
+#[test]
+fn the_tracking_reference_stands_in_for_an_old_tip_that_cannot_be_fetched() {
+    let sandbox = Sandbox::published(NOT_BAD);
+    sandbox.ok("commit 'Bad but old'; git push -q; commit Bad");
+    let line = format!(
+        "main $(git rev-parse main) refs/heads/main {}",
+        "1".repeat(40)
+    );
+
+    let run = sandbox.run(&format!(
+        "echo {line} | git-hygiene hook pre-push origin url"
+    ));
+
+    run.exits(1).says("1 error in 1 commit");
+}
+
+#[test]
+fn an_old_tip_hides_its_commits_from_every_topic_of_the_push() {
+    let sandbox = Sandbox::published(NOT_BAD);
+    sandbox.ok("git switch -qc old; commit Bad; git push -q origin old; git update-ref -d refs/remotes/origin/old");
+
+    sandbox.ok("git-hygiene install; git push -q origin :old old:refs/heads/new");
+}
+
+#[test]
+fn an_enforced_policy_checks_a_pending_commit() {
+    let sandbox = Sandbox::repo("");
+    sandbox.write("../org.toml", NOT_BAD);
+    sandbox.ok("git-hygiene install --enforce ~/org.toml");
+
+    sandbox
+        .run("git commit --allow-empty -m Bad")
+        .exits(1)
+        .says("error[bad]");
+}
