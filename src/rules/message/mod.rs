@@ -19,6 +19,7 @@ mod subject_tag;
 mod ticket;
 mod trailers;
 mod unfinished;
+mod unit;
 
 pub use edits::{Fixed, apply_fixes};
 

@@ -1,3 +1,4 @@
+use super::unit::Unit;
 use crate::rules::prelude::*;
 
 pub const KIND: Kind = Kind::commit::<SubjectLength>("subject-length", Scope::SubjectForm);
@@ -35,6 +36,9 @@ struct SubjectLength {
     count_suffix: bool,
     /// Lets the last word run past `max`, as committed does.
     soft: bool,
+    /// What a character is: a `"grapheme"`, gitlint's `"code-point"` or commitlint's `"utf16"` unit.
+    /// With `count-suffix`, the last two also count spaces around the subject, as those tools do.
+    unit: Unit,
 }
 
 impl Default for SubjectLength {
@@ -44,6 +48,7 @@ impl Default for SubjectLength {
             min: 0,
             count_suffix: false,
             soft: false,
+            unit: Unit::Grapheme,
         }
     }
 }
@@ -61,19 +66,21 @@ impl Rule for SubjectLength {
 
 impl CommitRule for SubjectLength {
     fn check(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
-        let subject = if self.count_suffix {
+        let subject = if !self.count_suffix {
+            subject::title(cx.subject())
+        } else if self.unit == Unit::Grapheme {
             cx.subject()
         } else {
-            subject::title(cx.subject())
+            cx.message().subject_line()
         };
         let limited = if self.soft {
             text::without_last_word(subject)
         } else {
             subject
         };
-        let length = || text::count(text::graphemes(subject), "character");
+        let length = || text::count(self.unit.length(subject), "character");
 
-        if let Some(offset) = text::overflow(limited, self.max) {
+        if let Some(offset) = self.unit.overflow(limited, self.max) {
             let problem = format!(
                 "the subject has {}, and the limit is {}",
                 length(),
@@ -81,7 +88,7 @@ impl CommitRule for SubjectLength {
             );
             let violation = Violation::new(problem, "shorten it, and move the detail to the body");
             out.push(violation.in_message(cx.message(), &subject[offset..]));
-        } else if self.min > 0 && text::graphemes(subject) < self.min {
+        } else if self.min > 0 && self.unit.length(subject) < self.min {
             let problem = format!(
                 "the subject has {}, and needs at least {}",
                 length(),
@@ -113,6 +120,9 @@ mod tests {
         table.options("max = 5\nsoft = true\ncount-suffix = true");
         table.case("the last word runs over", commit("Add caching"));
         table.case("a counted suffix", commit("Add caching (#4)"));
+
+        table.options("max = 5\nunit = 'utf16'");
+        table.case("an emoji counts twice", commit("Pen 🖊"));
         insta::assert_snapshot!(table);
     }
 }
