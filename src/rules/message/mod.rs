@@ -5,6 +5,7 @@ mod body_required;
 mod body_wrap;
 mod conventional;
 mod edits;
+mod field;
 mod layout;
 mod misplaced;
 mod mood;
@@ -30,6 +31,7 @@ use crate::text;
 
 pub(super) const KINDS: &[super::Kind] = &[
     pattern::KIND,
+    field::KIND,
     layout::KIND,
     subject_length::KIND,
     subject_style::KIND,
