@@ -2,131 +2,133 @@
 
 use serde_json::{Map, Value};
 
-use crate::policy::{Level, assignment};
+use crate::error::Result;
+use crate::policy::{Policy, assignment};
 use crate::text;
+
+const COMMENT_WIDTH: usize = 78;
 
 #[derive(Default, Clone)]
 pub struct Draft {
     /// Comments and settings, before the first table.
     head: String,
-    pub rules: Vec<Table>,
-    exemptions: Vec<Table>,
+    pub rules: Vec<DraftRule>,
+    exemptions: Vec<Map<String, Value>>,
 }
 
 #[derive(Clone)]
-pub struct Table {
+pub struct DraftRule {
     pub id: String,
     pub kind: &'static str,
-    pub level: Level,
+    pub level: DraftLevel,
+    /// Each line is a paragraph.
     pub comment: String,
-    pub keys: Map<String, Value>,
+    /// The rule's keys. A null is left out.
+    pub options: Map<String, Value>,
 }
 
-fn comment(text: &str) -> String {
-    text.lines()
-        .map(|line| format!("# {}\n", text::printable(line)))
-        .collect()
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DraftLevel {
+    /// Written down, for the team to turn on.
+    Off,
+    Warn,
+    Error,
 }
 
-impl Table {
-    /// `keys` is a JSON object.
-    pub fn new(id: &str, kind: &'static str, keys: Value) -> Self {
-        let keys = keys.as_object().cloned().unwrap_or_default();
+impl DraftLevel {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::Warn => "warn",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl DraftRule {
+    /// `options` is a JSON object.
+    pub fn new(id: &str, kind: &'static str, options: Value) -> Self {
         Self {
             id: id.to_owned(),
             kind,
-            level: Level::Error,
+            level: DraftLevel::Error,
             comment: String::new(),
-            keys,
+            options: into_object(options),
         }
     }
 
     /// A rule whose id is its kind.
-    pub fn of(kind: &'static str, keys: Value) -> Self {
-        Self::new(kind, kind, keys)
+    pub fn of_kind(kind: &'static str, options: Value) -> Self {
+        Self::new(kind, kind, options)
     }
 
-    fn render(&self, header: &str) -> String {
-        let kind = (self.id != self.kind).then(|| assignment("kind", &self.kind.into()));
-        let level = (self.level == Level::Warn).then(|| assignment("level", &"warn".into()));
-        let keys = self
-            .keys
-            .iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| assignment(key, value));
-        format!(
-            "\n{}{header}\n{}",
-            comment(&self.comment),
-            kind.into_iter()
-                .chain(level)
-                .chain(keys)
-                .collect::<String>()
-        )
+    pub fn with_comment(mut self, comment: impl Into<String>) -> Self {
+        self.comment = comment.into();
+        self
+    }
+
+    pub fn with_level(mut self, level: DraftLevel) -> Self {
+        self.level = level;
+        self
+    }
+
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.options.insert(key.to_owned(), value.into());
+    }
+
+    fn render(&self) -> String {
+        let mut text = format!("\n{}[rules.{}]\n", comment(&self.comment), self.id);
+        if self.id != self.kind {
+            text += &assignment("kind", &self.kind.into());
+        }
+        if self.level != DraftLevel::Error && !self.options.contains_key("level") {
+            text += &assignment("level", &self.level.name().into());
+        }
+        text + &assignments(&self.options)
     }
 }
 
 impl Draft {
     pub fn comment(&mut self, text: &str) {
-        self.head += if self.head.is_empty() { "" } else { "\n" };
+        if !self.head.is_empty() {
+            self.head.push('\n');
+        }
         self.head += &comment(text);
     }
 
-    pub fn set(&mut self, key: &str, value: Value) {
-        self.head += &assignment(key, &value);
+    /// Puts a comment before all else.
+    pub fn preface(&mut self, text: &str) {
+        self.head = format!("{}\n{}", comment(text), self.head);
     }
 
-    pub fn extending(preset: &str) -> crate::error::Result<Self> {
-        crate::policy::presets::text(preset)?;
-        let mut draft = Self::default();
-        draft.comment(
-            "`git-hygiene policy` prints the rules that this turns on, and `git-hygiene rules` lists all kinds.",
-        );
-        draft.set("extends", vec![preset].into());
-        Ok(draft)
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.head += &assignment(key, &value.into());
     }
 
     /// Returns the rule's id, which gets a number if it is taken.
-    pub fn add(&mut self, mut rule: Table) -> String {
-        let wanted: String = rule
-            .id
-            .chars()
-            .map(|c| {
-                if c.is_ascii_alphanumeric() {
-                    c.to_ascii_lowercase()
-                } else {
-                    '-'
-                }
-            })
-            .collect();
-        let wanted = wanted
-            .split('-')
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join("-");
-        let mut ids = (1..).map(|number| {
-            if number == 1 {
-                wanted.clone()
-            } else {
-                format!("{wanted}-{number}")
-            }
-        });
-        rule.id = ids
-            .find(|id| self.rules.iter().all(|known| known.id != *id))
-            .unwrap_or_default();
-        self.rules.push(rule.clone());
-        rule.id
+    pub fn add(&mut self, mut rule: DraftRule) -> String {
+        let wanted = rule.id.clone();
+        let mut number = 1;
+        while self.rules.iter().any(|known| known.id == rule.id) {
+            number += 1;
+            rule.id = format!("{wanted}-{number}");
+        }
+
+        let id = rule.id.clone();
+        self.rules.push(rule);
+        id
     }
 
-    /// `matcher` is a JSON object.
+    /// `matcher` is a JSON object. Without rules nothing is added.
     pub fn exempt(&mut self, matcher: Value, rules: Vec<String>, reason: &str) {
-        let mut table = Table::new("", "", matcher);
-        if !rules.is_empty() {
-            table.keys.extend([
-                ("rules".to_owned(), rules.into()),
-                ("reason".to_owned(), reason.into()),
-            ]);
-            self.exemptions.push(table);
+        if rules.is_empty() {
+            return;
         }
+
+        let mut keys = into_object(matcher);
+        keys.insert("rules".into(), rules.into());
+        keys.insert("reason".into(), reason.into());
+        self.exemptions.push(keys);
     }
 
     pub fn ids(&self) -> Vec<String> {
@@ -134,17 +136,53 @@ impl Draft {
     }
 
     pub fn render(&self) -> String {
-        let rules = self
-            .rules
-            .iter()
-            .map(|rule| rule.render(&format!("[rules.{}]", rule.id)));
-        self.head.clone()
-            + &rules
-                .chain(
-                    self.exemptions
-                        .iter()
-                        .map(|exemption| exemption.render("[[exempt]]")),
-                )
-                .collect::<String>()
+        let mut text = self.head.clone();
+        for rule in &self.rules {
+            text += &rule.render();
+        }
+        for exemption in &self.exemptions {
+            text += "\n[[exempt]]\n";
+            text += &assignments(exemption);
+        }
+        text
     }
+
+    pub fn to_policy(&self) -> Result<Policy> {
+        Policy::parse(&self.render())
+    }
+}
+
+fn into_object(value: Value) -> Map<String, Value> {
+    match value {
+        Value::Object(keys) => keys,
+        _ => Map::new(),
+    }
+}
+
+fn assignments(keys: &Map<String, Value>) -> String {
+    let given = keys.iter().filter(|(_, value)| !value.is_null());
+    given.map(|(key, value)| assignment(key, value)).collect()
+}
+
+fn comment(text: &str) -> String {
+    let mut comment = String::new();
+    for paragraph in text.lines() {
+        let paragraph = text::printable(paragraph);
+        comment += &match paragraph.strip_prefix("- ") {
+            Some(item) => hang("# - ", "#   ", item, COMMENT_WIDTH),
+            None => hang("# ", "# ", &paragraph, COMMENT_WIDTH),
+        };
+    }
+    comment
+}
+
+/// Wraps a paragraph, with `first` before its first line and `rest` before the others.
+pub fn hang(first: &str, rest: &str, paragraph: &str, width: usize) -> String {
+    let mut text = String::new();
+    for line in text::wrap(paragraph, width.saturating_sub(first.len())) {
+        text += if text.is_empty() { first } else { rest };
+        text += line;
+        text.push('\n');
+    }
+    text
 }

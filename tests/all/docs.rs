@@ -58,7 +58,7 @@ fn commands_run() {
     for script in all("sh") {
         let sandbox = Sandbox::published("");
         sandbox.ok("commit 'Add a file' file; git tag v1.0 base; cp \"$SOURCE/examples/commit.json\" .; echo 'Add it' >message.txt
-            echo '[general]' >.gitlint; touch committed.toml; echo '{\"rules\": {}}' | tee .commitlintrc.json >commitlint.json");
+            echo '[general]' >.gitlint; touch committed.toml; echo '{\"extends\": \"@commitlint/config-conventional\"}' >.commitlintrc.json");
         for command in script
             .lines()
             .filter(|line| line.starts_with("git-hygiene "))

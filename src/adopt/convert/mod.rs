@@ -1,171 +1,182 @@
-//! Converts another linter's configuration, its implicit defaults included. `docs/migrating.md` lists what differs.
+//! Converts another linter's configuration, its implicit defaults included. Whatever does not
+//! carry over exactly is named.
 
 mod commitlint;
 mod committed;
+mod dialect;
 mod gitlint;
-mod ini;
+mod wildcards;
 
-use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 
-use super::Draft;
-use super::draft::Table;
+use serde_json::json;
+
+use super::draft::{Draft, DraftRule};
 use crate::error::{Error, Result};
-use crate::rules::options::Pattern;
+use crate::{files, limits};
+
+pub const CHANGES_VERDICTS: &str = "These are not converted exactly, and can change verdicts:";
+pub const COSMETIC: &str = "These are left out, and change no verdict:";
 
 #[derive(Default)]
 pub struct Conversion {
     pub draft: Draft,
-    /// Each setting that has no exact equivalent, and why.
-    pub left: Vec<String>,
+    /// What can change a verdict, a sentence for each.
+    pub losses: Vec<String>,
+    /// What cannot, such as the colour of the output.
+    pub cosmetic: Vec<String>,
 }
 
-pub fn convert(name: &str, text: &str) -> Result<Conversion> {
-    let file = name
-        .rsplit(['/', '\\'])
-        .next()
-        .unwrap_or(name)
-        .to_lowercase();
-    let extension = file.rsplit('.').next().unwrap_or_default();
-    let first = text
-        .lines()
-        .map(str::trim)
-        .find(|line| !line.is_empty() && !line.starts_with(['#', ';']))
-        .unwrap_or_default();
-    let mut conversion = Conversion::default();
-    let tool = if ["js", "cjs", "mjs", "ts", "cts", "mts"].contains(&extension) {
-        let hint = "run `npx commitlint --print-config json >commitlint.json`, and convert that";
-        return Err(Error::new(format!(
-            "{name} is a program, which only commitlint can run"
-        ))
-        .hint(hint));
-    } else if extension == "toml" {
-        committed::convert(name, text, &mut conversion).map(|()| "committed")
-    } else if file.contains("gitlint") || (first.starts_with('[') && extension != "json") {
-        gitlint::convert(name, text, &mut conversion).map(|()| "gitlint")
-    } else {
-        commitlint::convert(name, text, &mut conversion).map(|()| "commitlint")
-    }?;
-    let Conversion { draft, left } = &mut conversion;
-    draft.comment(&format!(
-        "Converted from {file}, with the defaults of {tool}.\nTo check files as well, add: extends = [\"default\"]"
-    ));
-    if !left.is_empty() {
-        draft.comment(&format!(
-            "Not converted exactly:\n- {}",
-            left.iter()
-                .map(|line| line.replace('\n', " "))
-                .collect::<Vec<_>>()
-                .join("\n- ")
-        ));
+/// A linter's configuration file.
+pub struct ConfigFile {
+    pub path: PathBuf,
+    /// As errors show it.
+    pub name: String,
+    pub text: String,
+}
+
+impl ConfigFile {
+    pub fn read(path: PathBuf, name: String) -> Result<Self> {
+        let text = files::read_text(&path, limits::POLICY_BYTES)?;
+        Ok(Self { path, name, text })
     }
-    Ok(conversion)
+
+    /// The first configuration in `folder` that a linter would use.
+    pub fn find(folder: &Path) -> Result<Option<Self>> {
+        let others = [".gitlint", "committed.toml"].map(String::from);
+        for name in commitlint::file_names().into_iter().chain(others) {
+            let path = folder.join(&name);
+            if !path.is_file() {
+                continue;
+            }
+
+            let file = Self::read(path, name)?;
+            if file.name != "package.json" || commitlint::is_in_package(&file.text) {
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
+    }
+
+    fn folder(&self) -> &Path {
+        match self.path.parent() {
+            Some(folder) if folder != "" => folder,
+            _ => Path::new("."),
+        }
+    }
+
+    fn file_name(&self) -> String {
+        let name = self.path.file_name().unwrap_or_default();
+        name.to_string_lossy().to_lowercase()
+    }
+
+    fn has_extension(&self, extensions: &[&str]) -> bool {
+        let extension = self.path.extension().unwrap_or_default();
+        extensions
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+    }
+
+    fn is_gitlints(&self) -> bool {
+        let mut lines = self.text.lines().map(str::trim);
+        let first = lines.find(|line| !line.is_empty() && !line.starts_with(['#', ';']));
+        let starts_with_section = first.is_some_and(|line| line.starts_with('['));
+
+        self.file_name().contains("gitlint")
+            || (starts_with_section && !self.has_extension(&["json"]))
+    }
+}
+
+pub fn convert(file: &ConfigFile) -> Result<Conversion> {
+    let mut out = Conversion::default();
+    let tool = if file.has_extension(&["toml"]) {
+        committed::convert(file, &mut out)?;
+        "committed"
+    } else if file.is_gitlints() {
+        gitlint::convert(file, &mut out)?;
+        "gitlint"
+    } else {
+        commitlint::convert(file, &mut out)?;
+        "commitlint"
+    };
+
+    if out.draft.rules.is_empty() {
+        let mut message = format!("{} has no rule that can be converted", file.name);
+        for loss in &out.losses {
+            message += &format!("; {loss}");
+        }
+        return Err(Error::new(message).hint("write the policy by hand, or start from `--preset`"));
+    }
+
+    out.write_comments(&file.file_name(), tool);
+    Ok(out)
 }
 
 impl Conversion {
-    fn leave(&mut self, setting: &str, why: &str) {
-        self.left.push(format!("`{setting}`: {why}"));
+    fn lose(&mut self, setting: &str, why: &str) {
+        let loss = format!("`{setting}`: {why}").replace('\n', " ");
+        if !self.losses.contains(&loss) {
+            self.losses.push(loss);
+        }
     }
 
-    /// The regex, if ours can read it.
-    fn regex(&mut self, setting: &str, regex: &str) -> Option<String> {
-        let regex = regex.replace("\\Z", "\\z");
-        Pattern::try_from(regex.clone())
-            .map_err(|why| self.leave(setting, &why))
-            .ok()
-            .map(|_| regex)
+    fn leave_out(&mut self, setting: &str, why: &str) {
+        self.cosmetic.push(format!("`{setting}`: {why}"));
     }
 
-    /// Our matcher has only `*`, which is enough for the regexes that people write for names.
+    /// The regex, or the reason why there is none as a loss.
+    fn keep_regex(&mut self, setting: &str, translated: Result<String, String>) -> Option<String> {
+        match translated {
+            Ok(regex) => Some(regex),
+            Err(why) => {
+                self.lose(setting, &why);
+                None
+            }
+        }
+    }
+
+    /// Identities are matched with `*`, which is enough for the regexes that people write for them.
     fn wildcards(&mut self, setting: &str, regex: &str) -> Option<Vec<String>> {
-        let found = wildcards(regex);
-        if found.is_none() {
-            self.leave(
-                setting,
-                "identities are matched with `*`, not by regex; write the names into the policy",
-            );
+        let wildcards = wildcards::from_regex(regex);
+        let why = match wildcards {
+            Some(_) => "it became wildcards, which match a name or an email in any letter case",
+            None => "identities are matched with `*`, not by regex; write them into the policy",
+        };
+        self.lose(setting, why);
+        wildcards
+    }
+
+    fn write_comments(&mut self, file_name: &str, tool: &str) {
+        let origin = format!("Converted from {file_name}, with the defaults of {tool}.");
+        self.draft.comment(&origin);
+
+        for (heading, items) in [(CHANGES_VERDICTS, &self.losses), (COSMETIC, &self.cosmetic)] {
+            if !items.is_empty() {
+                let list = items.join("\n- ");
+                self.draft.comment(&format!("{heading}\n- {list}"));
+            }
         }
-        found
     }
 }
 
-/// A `message-pattern` rule. `verb` is `require` or `forbid`.
-fn pattern(id: &str, part: &str, verb: &str, regex: &str, help: &str) -> Table {
-    let part = if part == "subject" {
-        Value::Null
-    } else {
-        part.into()
-    };
-    Table::new(
-        id,
-        "message-pattern",
-        json!({ "part": part, verb: regex, "help": help }),
-    )
+/// A `message-pattern` rule whose finding is a sentence.
+struct PatternRule<'a> {
+    part: &'a str,
+    /// `require` or `forbid`.
+    verb: &'a str,
+    regex: &'a str,
+    message: &'a str,
+    help: &'a str,
 }
 
-fn wildcards(regex: &str) -> Option<Vec<String>> {
-    let plain = regex
-        .replace("(?i)", "")
-        .replace("(?:", "(")
-        .replace("(.*)", ".*")
-        .replace("[^@]+", ".*")
-        .replace("[^@ ]+", ".*");
-    let choices: Vec<String> = match plain
-        .split_once('(')
-        .and_then(|(before, rest)| Some((before, rest.split_once(')')?)))
-    {
-        Some((before, (group, after))) if !before.contains('|') && !after.contains('|') => group
-            .split('|')
-            .map(|choice| [before, choice, after].concat())
-            .collect(),
-        _ => plain.split('|').map(str::to_owned).collect(),
-    };
-    let one = |choice: &String| {
-        let (start, rest) = choice
-            .strip_prefix('^')
-            .map_or(("*", choice.as_str()), |rest| ("", rest));
-        let (rest, end) = rest
-            .strip_suffix('$')
-            .map_or((rest, "*"), |rest| (rest, ""));
-        let (mut wildcard, mut chars) = (start.to_owned(), rest.chars().peekable());
-        while let Some(c) = chars.next() {
-            wildcard.push(match c {
-                '\\' => chars
-                    .next()
-                    .filter(|escaped| !escaped.is_alphanumeric() && *escaped != '*')?,
-                '.' => chars
-                    .next_if(|next| "*+".contains(*next))
-                    .map_or('.', |_| '*'),
-                _ if "()[]{}*+?^$".contains(c) => return None,
-                _ => c,
-            });
-        }
-        Some(
-            (wildcard + end)
-                .replace(">*", "")
-                .replace("**", "*")
-                .trim_end_matches('>')
-                .to_owned(),
-        )
-    };
-    choices
-        .iter()
-        .map(one)
-        .map(|wildcard| wildcard.map(|text| if text.contains('<') { text + "*" } else { text }))
-        .collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::wildcards;
-
-    #[test]
-    fn simple_regexes_become_wildcards() {
-        assert_eq!(
-            wildcards(r"(dependabot|renovate)\[bot\]").unwrap(),
-            ["*dependabot[bot]*", "*renovate[bot]*"]
-        );
-        assert_eq!(wildcards(r"^[^@]+@acme\.dev$").unwrap(), ["*@acme.dev"]);
-        assert_eq!(wildcards(r".*@acme\.dev>$").unwrap(), ["*@acme.dev"]);
-        assert_eq!(wildcards(r"bot\d+"), None);
+impl PatternRule<'_> {
+    fn named(&self, id: &str) -> DraftRule {
+        let options = json!({
+            "part": (self.part != "subject").then_some(self.part),
+            self.verb: self.regex,
+            "message": self.message,
+            "help": self.help,
+        });
+        DraftRule::new(id, "message-pattern", options)
     }
 }

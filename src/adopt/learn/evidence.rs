@@ -1,45 +1,67 @@
 //! How well a convention is kept, and the level that this earns.
 
-use crate::policy::Level;
+use crate::adopt::draft::DraftLevel;
 use crate::text;
 
 /// Fewer cases show chance, not a convention.
 pub const FEWEST: usize = 20;
-/// A convention that was adopted lately shows in this many.
-const RECENT: usize = 200;
+/// A convention that was adopted or given up lately shows in this many.
+pub const RECENT: usize = 200;
+
+const ERROR_PERCENT: usize = 98;
+const WARN_PERCENT: usize = 90;
+const USUAL_PERCENT: usize = 60;
 
 #[derive(Clone, Copy)]
 pub struct Evidence {
     pub kept: usize,
-    pub of: usize,
-    pub level: Level,
+    pub cases: usize,
 }
 
 impl Evidence {
-    /// `cases` says, newest first, whether each kept the convention.
-    pub fn weigh(cases: &[bool], fewest: usize) -> Option<Self> {
-        let [all, recent] = [cases, &cases[..cases.len().min(RECENT)]].map(|cases| {
-            let (kept, of) = (cases.iter().filter(|&&kept| kept).count(), cases.len());
-            let level = if kept * 100 >= of * 98 && of >= FEWEST {
-                Level::Error
-            } else {
-                Level::Warn
-            };
-            (of >= fewest && kept * 100 >= of * 75).then_some(Self { kept, of, level })
-        });
-        // One that has been given up is not brought back.
-        recent.map(|recent| {
-            all.filter(|all| all.level == recent.level)
-                .unwrap_or(recent)
-        })
+    /// `kept` says, newest first, whether each case kept the convention. The recent ones decide
+    /// where they earn another level than all together.
+    pub fn weigh(kept: &[bool]) -> Self {
+        let all = Self::count(kept);
+        let recent = Self::count(&kept[..kept.len().min(RECENT)]);
+        if all.level() == recent.level() {
+            all
+        } else {
+            recent
+        }
+    }
+
+    fn count(kept: &[bool]) -> Self {
+        Self {
+            kept: kept.iter().filter(|&&kept| kept).count(),
+            cases: kept.len(),
+        }
+    }
+
+    pub fn reaches(self, percent: usize) -> bool {
+        self.kept * 100 >= self.cases * percent
+    }
+
+    pub fn is_nearly_always(self) -> bool {
+        self.reaches(ERROR_PERCENT)
+    }
+
+    /// `None` if it is no convention.
+    pub fn level(self) -> Option<DraftLevel> {
+        if self.cases < FEWEST {
+            None
+        } else if self.is_nearly_always() {
+            Some(DraftLevel::Error)
+        } else if self.reaches(WARN_PERCENT) {
+            Some(DraftLevel::Warn)
+        } else {
+            self.reaches(USUAL_PERCENT).then_some(DraftLevel::Off)
+        }
     }
 
     /// "99% of the last 1,000 subjects".
-    pub fn share(&self, noun: &str) -> String {
-        format!(
-            "{} of the last {}",
-            text::percent(self.kept, self.of),
-            text::count(self.of, noun)
-        )
+    pub fn share(self, noun: &str) -> String {
+        let percent = text::percent(self.kept, self.cases);
+        format!("{percent} of the last {}", text::count(self.cases, noun))
     }
 }

@@ -1,247 +1,261 @@
-//! Conventions of the message. The real rules try each candidate, so the evidence is what they would report.
+//! Conventions of the message. The real rules try each candidate, so the evidence is what they
+//! would report.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::evidence::{Evidence, FEWEST};
-use super::{History, Sampled};
-use crate::adopt::Draft;
-use crate::adopt::draft::Table;
-use crate::commit::{Commit, subject};
+use super::evidence::Evidence;
+use super::history::{History, Sampled, reported_by};
+use crate::adopt::draft::{Draft, DraftLevel, DraftRule};
+use crate::commit::subject;
+use crate::engine::Report;
 use crate::error::Result;
-use crate::policy::Level;
+use crate::text;
 
 const USUAL_TYPES: [&str; 11] = [
     "build", "chore", "ci", "docs", "feat", "fix", "perf", "refactor", "revert", "style", "test",
 ];
 const LENGTHS: [usize; 5] = [50, 72, 80, 100, 120];
+/// Subjects this close to a length show whether people trim theirs to fit it.
+const NEAR: usize = 8;
 
-pub fn learn(history: &History, sample: &[Sampled], draft: &mut Draft) -> Result<()> {
-    let landed: Vec<_> = sample
-        .iter()
-        .filter(|sampled| sampled.first_parent)
-        .map(|sampled| &sampled.commit)
-        .collect();
-    let is_squashed = |commit: &&Commit| {
-        !commit.is_merge()
-            && subject::without_suffix(commit.message.subject()) != commit.message.subject()
-    };
-    let mut trial = Draft::default();
-    if let Some(evidence) =
-        Evidence::weigh(&landed.iter().map(is_squashed).collect::<Vec<_>>(), FEWEST)
-    {
-        draft.comment(&format!(
-            "{} are squashed pull requests.",
-            evidence.share("first-parent commit")
-        ));
-        draft.set("squash-merges", true.into());
-        trial.set("squash-merges", true.into());
+/// A rule that was tried. Its comment completes "N% of the last subjects …".
+struct Tried {
+    rule: DraftRule,
+    evidence: Evidence,
+}
+
+struct Trial {
+    draft: Draft,
+    report: Report,
+}
+
+pub fn learn(history: &History, draft: &mut Draft) -> Result<()> {
+    let has_linter = !draft.rules.is_empty();
+    let mut landed: Vec<&Sampled> = history.commits.iter().collect();
+    landed.retain(|sampled| sampled.is_first_parent && sampled.is_ordinary());
+    let mut written: Vec<&Sampled> = history.commits.iter().collect();
+    written.retain(|sampled| sampled.is_written_by_hand());
+
+    let mut candidates = Draft::default();
+    candidates.rules = all_candidates(&written);
+    if let Some(evidence) = squash_merges(&landed) {
+        let share = evidence.share("first-parent commit");
+        draft.comment(&format!("{share} are squashed pull requests."));
+        draft.set("squash-merges", true);
+        candidates.set("squash-merges", true);
     }
-    let by_people = sample
-        .iter()
-        .map(|sampled| &sampled.commit)
-        .filter(|commit| !commit.is_merge() && bot(commit).is_none());
-    let written: Vec<_> = by_people
-        .filter(|commit| !subject::is_written_by_git(commit.message.subject()))
-        .collect();
-
-    trial.rules = candidates(&written);
-    let report = history.replay(&trial)?;
-    let broken: HashSet<_> = report
-        .findings
-        .iter()
-        .map(|finding| (finding.rule.id.as_str(), finding.subject.id))
-        .collect();
-    let weigh = |id: &str, commits: &[&Commit]| {
-        let cases: Vec<_> = commits
-            .iter()
-            .map(|commit| !broken.contains(&(id, commit.id)))
-            .collect();
-        Some((
-            trial.rules.iter().find(|rule| rule.id == id)?.clone(),
-            Evidence::weigh(&cases, FEWEST)?,
-        ))
+    let Some(report) = history.replay(&candidates)? else {
+        return Ok(());
     };
-    let adopt = |draft: &mut Draft, (rule, evidence): (Table, Evidence), noun: &str| {
-        let comment = format!("{} {}.", evidence.share(noun), rule.comment);
-        draft.add(Table {
-            id: rule.kind.to_owned(),
-            level: evidence.level,
-            comment,
-            ..rule
-        })
+    let trial = Trial {
+        draft: candidates,
+        report,
     };
 
-    if let Some(found) = weigh("pr-suffix", &landed) {
-        adopt(draft, found, "first-parent subject");
+    let mut rules = Vec::new();
+    let suffix = trial.best(&["pr-suffix"], &landed);
+    rules.extend(suffix.map(|tried| tried.into_rule("first-parent subject")));
+    // Another linter's configuration already says what a message must look like.
+    if !has_linter {
+        let prefix = trial.best(&["conventional", "brackets", "colon"], &written);
+        let sign_off = trial.best(&["sign-off", "any-sign-off"], &written);
+        rules.extend(prefix.map(|tried| tried.into_rule("subject")));
+        rules.extend(trial.length(&written));
+        rules.extend(trial.style(&written));
+        rules.extend(sign_off.map(|tried| tried.into_rule("commit")));
     }
-    let prefix = weigh("conventional", &written)
-        .or_else(|| weigh("brackets", &written))
-        .or_else(|| weigh("colon", &written));
-    // Short subjects in a young history do not show a limit as tight as 50.
-    let lengths = LENGTHS
-        .iter()
-        .filter(|&&max| max > 50 || written.len() >= 200)
-        .filter_map(|max| weigh(&format!("length-{max}"), &written));
-    let lengths: Vec<_> = lengths.collect();
-    let length = lengths
-        .iter()
-        .find(|(_, evidence)| evidence.level == Level::Error)
-        .or(lengths.last())
-        .cloned();
-    let styles = ["upper", "lower", "full-stop", "imperative"]
-        .into_iter()
-        .filter_map(|id| weigh(id, &written));
-    let styles: Vec<_> = styles
-        .filter(|(_, evidence)| evidence.kept * 100 >= evidence.of * 95)
-        .collect();
-    let mut ids: Vec<_> = prefix
-        .into_iter()
-        .chain(length)
-        .map(|found| adopt(draft, found, "subject"))
-        .collect();
-    ids.extend(style(styles).map(|rule| draft.add(rule)));
-    ids.extend(
-        weigh("sign-off", &written)
-            .or_else(|| weigh("any-sign-off", &written))
-            .map(|found| adopt(draft, found, "commit")),
-    );
-
-    let bots: BTreeSet<_> = sample
-        .iter()
-        .filter_map(|sampled| bot(&sampled.commit))
-        .collect();
-    if !bots.is_empty() {
-        draft.exempt(
-            json!({ "author": bots }),
-            ids,
-            "bots write their own messages",
-        );
+    for rule in rules {
+        draft.add(rule);
     }
     Ok(())
 }
 
-fn bot(commit: &Commit) -> Option<&str> {
-    let name = commit.author.as_ref()?.name.as_str();
-    let lower = name.to_lowercase();
-    let has_word = lower
-        .split(|c: char| !c.is_alphanumeric())
-        .any(|word| ["bot", "robot", "dependabot", "renovate", "autoroll"].contains(&word));
-    (has_word && !name.contains('*')).then_some(name)
+fn squash_merges(landed: &[&Sampled]) -> Option<Evidence> {
+    let mut is_squashed = Vec::new();
+    for sampled in landed {
+        let has_suffix = subject::without_suffix(sampled.subject()) != sampled.subject();
+        is_squashed.push(has_suffix && !sampled.commit.is_merge());
+    }
+
+    let evidence = Evidence::weigh(&is_squashed);
+    evidence.level().map(|_| evidence)
 }
 
-/// Each comment completes "N% of the last subjects …".
-fn candidates(written: &[&Commit]) -> Vec<Table> {
-    let rule = |id: &str, kind, keys: Value, comment: &str| Table {
-        comment: comment.into(),
-        ..Table::new(id, kind, keys)
-    };
-    let style = |id, keys: Value, comment| rule(id, "subject-style", keys, comment);
-    let mut rules = vec![
-        rule(
-            "pr-suffix",
-            "pr-suffix",
-            json!({}),
-            "end in (#N) or merge a pull request",
-        ),
-        rule(
-            "brackets",
-            "subject-tag",
-            json!({ "style": "brackets" }),
-            "start with a [tag]",
-        ),
-        rule(
-            "colon",
-            "subject-tag",
-            json!({ "style": "colon" }),
-            "start with `area:`",
-        ),
-        rule(
-            "sign-off",
-            "sign-off",
-            json!({}),
-            "are signed off by their author",
-        ),
-        rule(
-            "any-sign-off",
-            "sign-off",
-            json!({ "match": "any" }),
-            "are signed off",
-        ),
-        style(
-            "upper",
-            json!({ "case": "upper", "forbid-ending": "" }),
-            "start in upper case",
-        ),
-        style(
-            "lower",
-            json!({ "case": "lower", "forbid-ending": "" }),
-            "start in lower case",
-        ),
-        style("full-stop", json!({}), "have no full stop"),
-        style(
-            "imperative",
-            json!({ "imperative": true, "forbid-ending": "" }),
-            "are in the imperative",
-        ),
-    ];
-    let length = |max| {
-        rule(
-            &format!("length-{max}"),
-            "subject-length",
-            json!({ "max": max }),
-            &format!("have at most {max} characters"),
-        )
-    };
-    rules.extend(LENGTHS.map(length));
-    let mut counts = BTreeMap::<_, usize>::new();
-    for header in written
-        .iter()
-        .filter_map(|commit| subject::conventional(commit.message.subject()).ok())
-    {
-        *counts.entry(header.kind.to_lowercase()).or_default() += 1;
+impl Trial {
+    /// `None` unless the commits show the candidate to be a convention.
+    fn weigh(&self, id: &str, commits: &[&Sampled]) -> Option<Tried> {
+        let rule = self.draft.rules.iter().find(|rule| rule.id == id)?.clone();
+        let reported = reported_by(&self.report, id);
+        let kept: Vec<bool> = commits.iter().map(|one| !one.is_in(&reported)).collect();
+
+        let evidence = Evidence::weigh(&kept);
+        let rule = rule.with_level(evidence.level()?);
+        Some(Tried { rule, evidence })
     }
-    // `area: text` parses as well, so most types must be the usual ones.
-    if USUAL_TYPES
-        .iter()
-        .filter_map(|kind| counts.get(*kind))
-        .sum::<usize>()
-        * 2
-        > written.len()
-    {
-        let seen = counts
-            .iter()
-            .filter(|(_, count)| **count >= 3)
-            .map(|(kind, _)| kind.as_str());
-        let types: BTreeSet<_> = seen.chain(USUAL_TYPES).collect();
-        rules.push(rule(
+
+    /// The first of the candidates that is kept well enough to be on, or else the first usual one.
+    fn best(&self, ids: &[&str], commits: &[&Sampled]) -> Option<Tried> {
+        let tried = ids.iter().filter_map(|id| self.weigh(id, commits));
+        tried.min_by_key(|tried| tried.rule.level == DraftLevel::Off)
+    }
+
+    /// Most subjects are short by nature. Only a sudden drop in their number shows a limit.
+    fn length(&self, written: &[&Sampled]) -> Option<DraftRule> {
+        let mut lengths = Vec::new();
+        for sampled in written {
+            lengths.push(text::graphemes(subject::without_suffix(sampled.subject())));
+        }
+        let count_after = |start: usize| {
+            let near = start + 1..=start + NEAR;
+            lengths
+                .iter()
+                .filter(|&length| near.contains(length))
+                .count()
+        };
+
+        for max in LENGTHS {
+            let (below, above) = (count_after(max - NEAR), count_after(max));
+            if below >= 5 * (above + 2)
+                && let Some(tried) = self.weigh(&format!("length-{max}"), written)
+                && tried.evidence.is_nearly_always()
+            {
+                return Some(tried.into_rule("subject"));
+            }
+        }
+        None
+    }
+
+    /// One rule for all habits of style. Nobody chose them as they chose a format, so it only warns.
+    fn style(&self, written: &[&Sampled]) -> Option<DraftRule> {
+        let mut habits = Vec::new();
+        for id in ["upper", "lower", "imperative", "full-stop"] {
+            let tried = self.weigh(id, written);
+            habits.extend(tried.filter(|tried| tried.evidence.is_nearly_always()));
+        }
+        // Subjects in a script without letter case keep both cases.
+        if habits.len() >= 2 && habits[1].rule.id == "lower" {
+            habits.drain(..2);
+        }
+        if habits.is_empty() {
+            return None;
+        }
+
+        let mut rule = DraftRule::of_kind("subject-style", json!({}));
+        for habit in habits {
+            rule.comment += &format!("{}\n", habit.sentence("subject"));
+            rule.options.extend(habit.rule.options);
+        }
+        Some(rule.with_level(DraftLevel::Warn))
+    }
+}
+
+impl Tried {
+    fn sentence(&self, noun: &str) -> String {
+        format!("{} {}.", self.evidence.share(noun), self.rule.comment)
+    }
+
+    fn into_rule(self, noun: &str) -> DraftRule {
+        let mut comment = self.sentence(noun);
+        if self.rule.level == DraftLevel::Off {
+            comment += "\nThat is too few to check it without the team's word.";
+        }
+
+        DraftRule {
+            id: self.rule.kind.to_owned(),
+            comment,
+            ..self.rule
+        }
+    }
+}
+
+fn all_candidates(written: &[&Sampled]) -> Vec<DraftRule> {
+    let mut rules = Vec::new();
+    let mut add = |id: &str, kind, options: Value, habit: &str| {
+        rules.push(DraftRule::new(id, kind, options).with_comment(habit));
+    };
+
+    let habit = "end in (#N) or merge a pull request";
+    add("pr-suffix", "pr-suffix", json!({}), habit);
+    if let Some(types) = conventional_types(written) {
+        let habit = "are Conventional Commits";
+        add(
             "conventional",
             "conventional",
             json!({ "types": types }),
-            "are Conventional Commits",
-        ));
+            habit,
+        );
     }
+    for (style, habit) in [
+        ("brackets", "start with a [tag]"),
+        ("colon", "start with `area:`"),
+    ] {
+        add(style, "subject-tag", json!({ "style": style }), habit);
+    }
+
+    for max in LENGTHS {
+        let habit = format!("have at most {max} characters, and many stop just short of that");
+        add(
+            &format!("length-{max}"),
+            "subject-length",
+            json!({ "max": max }),
+            &habit,
+        );
+    }
+    for case in ["upper", "lower"] {
+        let options = json!({ "case": case, "forbid-ending": "" });
+        add(
+            case,
+            "subject-style",
+            options,
+            &format!("start in {case} case"),
+        );
+    }
+    let options = json!({ "imperative": true, "forbid-ending": "" });
+    add(
+        "imperative",
+        "subject-style",
+        options,
+        "are in the imperative",
+    );
+    let options = json!({ "forbid-ending": null });
+    add("full-stop", "subject-style", options, "have no full stop");
+
+    add(
+        "sign-off",
+        "sign-off",
+        json!({}),
+        "are signed off by their author",
+    );
+    add(
+        "any-sign-off",
+        "sign-off",
+        json!({ "match": "any" }),
+        "are signed off",
+    );
     rules
 }
 
-/// One rule for all habits of style. Nobody chose them as they chose a format, so they only ever warn.
-fn style(mut habits: Vec<(Table, Evidence)>) -> Option<Table> {
-    let has = |habits: &[(Table, Evidence)], id: &str| habits.iter().any(|(rule, _)| rule.id == id);
-    // Subjects without letter case keep both cases.
-    if has(&habits, "upper") && has(&habits, "lower") {
-        habits.drain(..2);
+/// The usual types and the project's own, if it writes Conventional Commits.
+fn conventional_types(written: &[&Sampled]) -> Option<BTreeSet<String>> {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for sampled in written {
+        if let Ok(header) = subject::conventional(sampled.subject()) {
+            *counts.entry(header.kind.to_lowercase()).or_default() += 1;
+        }
     }
-    let mut rule = Table {
-        level: Level::Warn,
-        ..Table::of("subject-style", json!({}))
-    };
-    for (habit, evidence) in &habits {
-        rule.comment += &format!("{} {}.\n", evidence.share("subject"), habit.comment);
-        rule.keys.extend(habit.keys.clone());
+
+    // `area: text` parses as well, so most types must be the usual ones.
+    let usual: usize = USUAL_TYPES
+        .iter()
+        .filter_map(|&kind| counts.get(kind))
+        .sum();
+    if usual * 2 <= written.len() {
+        return None;
     }
-    if has(&habits, "full-stop") {
-        rule.keys.shift_remove("forbid-ending");
-    }
-    (!habits.is_empty()).then_some(rule)
+
+    counts.retain(|_, count| *count >= 3);
+    let own = counts.into_keys();
+    Some(own.chain(USUAL_TYPES.map(String::from)).collect())
 }
