@@ -2,6 +2,7 @@
 
 mod converting;
 mod learning;
+mod peers;
 
 use crate::sandbox::{NOT_BAD, Sandbox};
 
