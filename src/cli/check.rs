@@ -82,8 +82,11 @@ fn check_gitiles(args: &Args, session: &Session) -> Result<Report> {
     let mut next_pages = Vec::new();
     for file in &args.gitiles {
         let name = files::name(file);
-        let page = gitiles::parse(&files::read_text(file, limits::JSON_BYTES)?, &name)?;
-        commits.extend(page.commits);
+        let text = files::read_text(&session.environment.path(file), limits::JSON_BYTES)?;
+        let page = gitiles::parse(&text, &name)?;
+        for commit in page.commits {
+            commits.push(commit.within(&session.environment));
+        }
         next_pages.extend(page.next.map(|start| (name, start)));
     }
 

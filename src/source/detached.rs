@@ -3,12 +3,15 @@
 use super::program::{Program, Ran};
 use super::{Fact, FactError, Facts, Known, Unavailable};
 use crate::commit::{Change, Commit, Message};
+use crate::environment::Environment;
 
 pub struct Detached {
     pub commit: Commit,
     pub changes: Known<Vec<Change>>,
     /// Why nothing else is known.
     gap: Unavailable,
+    /// Where programs run.
+    environment: Option<Environment>,
 }
 
 impl Detached {
@@ -17,6 +20,7 @@ impl Detached {
             commit,
             changes,
             gap,
+            environment: None,
         }
     }
 
@@ -27,6 +31,12 @@ impl Detached {
             ..Commit::default()
         };
         Self::new(commit, Err(gap.clone()), gap)
+    }
+
+    /// Lets the policy's programs run in the environment's folder.
+    pub fn within(mut self, environment: &Environment) -> Self {
+        self.environment = Some(environment.clone());
+        self
     }
 }
 
@@ -43,6 +53,8 @@ impl Facts for Detached {
         if program.keep.is_some() {
             return Err(self.gap());
         }
-        Ok(program.run_in(".".as_ref())?)
+        let environment = self.environment.clone();
+        let environment = environment.unwrap_or_else(|| Environment::of_process("."));
+        Ok(program.run_in(environment.folder(), &environment)?)
     }
 }

@@ -1,4 +1,5 @@
-//! A scratch folder that holds one commit's tree at a time, and writes only what differs from the last.
+//! A scratch folder that holds one commit's tree at a time, and writes only what differs from the
+//! last.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, Metadata};
@@ -10,43 +11,55 @@ use bstr::{BStr, BString, ByteSlice};
 
 use super::program::{self, Program, Ran};
 use crate::commit::{Entry, Mode, ObjectId, join};
+use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
 use crate::{files, limits};
 
 /// Exported files get this time, so that any later write shows, however coarse the clock.
 const EXPORT_TIME: Duration = Duration::from_secs(1_000_000_000);
+const CLEANING: &str = "clean the scratch folder";
 
-pub type WriteBlob<'a> = &'a dyn Fn(ObjectId, &mut dyn Write) -> Result<()>;
+pub type CopyBlob<'a> = &'a dyn Fn(ObjectId, &mut dyn Write) -> Result<()>;
 
 pub struct Export {
     root: tempfile::TempDir,
-    written: BTreeMap<BString, (Entry, Stamp)>,
+    environment: Environment,
+    exported: BTreeMap<BString, Exported>,
 }
 
-#[derive(PartialEq)]
-struct Stamp(Option<SystemTime>, u64, fs::Permissions, fs::FileType);
+struct Exported {
+    entry: Entry,
+    stamp: Stamp,
+}
 
-impl From<Metadata> for Stamp {
-    fn from(metadata: Metadata) -> Self {
-        Self(
-            metadata.modified().ok(),
-            metadata.len(),
-            metadata.permissions(),
-            metadata.file_type(),
-        )
+/// Changes when a program touches the file.
+#[derive(PartialEq)]
+struct Stamp {
+    modified: Option<SystemTime>,
+    size: u64,
+    permissions: fs::Permissions,
+    file_type: fs::FileType,
+}
+
+impl Stamp {
+    fn of(metadata: &Metadata) -> Self {
+        Self {
+            modified: metadata.modified().ok(),
+            size: metadata.len(),
+            permissions: metadata.permissions(),
+            file_type: metadata.file_type(),
+        }
     }
 }
 
 impl Export {
-    pub fn new() -> Result<Self> {
+    pub fn new(environment: &Environment) -> Result<Self> {
         program::catch_interrupts();
-        let root = tempfile::Builder::new()
-            .prefix("git-hygiene-")
-            .tempdir()
-            .doing("make a scratch folder")?;
+        let root = tempfile::Builder::new().prefix("git-hygiene-").tempdir();
         Ok(Self {
-            root,
-            written: BTreeMap::new(),
+            root: root.doing("make a scratch folder")?,
+            environment: environment.clone(),
+            exported: BTreeMap::new(),
         })
     }
 
@@ -54,160 +67,201 @@ impl Export {
     pub fn run(
         &mut self,
         tree: &[(BString, Entry)],
-        blob: WriteBlob,
+        copy_blob: CopyBlob,
         program: &Program,
     ) -> Result<Ran> {
-        self.bring_to(tree, blob)?;
-        let mut ran = program.run_in(self.root.path())?;
-        let mut intact = BTreeSet::new();
-        let keep = |path: &BStr| program.keep.is_some_and(|keep| keep(path));
-        self.sweep(self.root.path(), b"", &keep, &mut intact, &mut ran.touched)?;
-        self.written.retain(|path, _| {
-            if !intact.contains(path)
-                && keep(path.as_bstr())
-                && !ran.touched.iter().any(|(seen, _)| seen == path)
-            {
-                ran.touched.push((path.clone(), None));
+        self.remove_all_but(tree)?;
+        for (path, entry) in tree {
+            if !self.exported.contains_key(path) {
+                program::check_interrupt()?;
+                self.add(path.as_bstr(), *entry, copy_blob)?;
             }
-            intact.contains(path)
-        });
-        ran.touched.sort();
+        }
+
+        let mut ran = program.run_in(self.root.path(), &self.environment)?;
+        ran.touched = self.clean_up_after(program)?.into_iter().collect();
         Ok(ran)
     }
 
-    fn bring_to(&mut self, tree: &[(BString, Entry)], blob: WriteBlob) -> Result<()> {
-        let wanted = |path: &BString, entry: &Entry| {
-            tree.binary_search_by(|(p, _)| p.cmp(path))
-                .is_ok_and(|i| tree[i].1 == *entry)
+    fn remove_all_but(&mut self, tree: &[(BString, Entry)]) -> Result<()> {
+        let is_outdated = |path: &BString, old: &mut Exported| {
+            let position = tree.binary_search_by(|(other, _)| other.cmp(path));
+            !position.is_ok_and(|position| tree[position].1 == old.entry)
         };
-        for (path, (entry, _)) in self
-            .written
-            .extract_if(.., |path, (entry, _)| !wanted(path, entry))
-        {
-            let target = self.root.path().join(path.to_path_lossy());
-            let removed = if entry.mode == Mode::Submodule {
-                fs::remove_dir(&target)
-            } else {
-                fs::remove_file(&target)
+
+        let root = self.root.path();
+        for (path, old) in self.exported.extract_if(.., is_outdated) {
+            let target = root.join(path.to_path_lossy());
+            let removed = match old.entry.mode {
+                Mode::Submodule => fs::remove_dir(&target),
+                _ => fs::remove_file(&target),
             };
             removed.doing(format_args!("remove {path} from the scratch folder"))?;
-            // Folders that are empty now go too; the first that is not ends the loop.
-            let folders = target
-                .ancestors()
-                .skip(1)
-                .take_while(|folder| *folder != self.root.path());
-            folders
-                .take_while(|folder| fs::remove_dir(folder).is_ok())
-                .for_each(drop);
-        }
-        for (path, entry) in tree {
-            if !self.written.contains_key(path) {
-                program::check_interrupt()?;
-                let stamp = self.write(path.as_bstr(), *entry, blob)?;
-                self.written.insert(path.clone(), (*entry, stamp));
+
+            // Only a folder that is empty now can be removed.
+            for folder in target.ancestors().skip(1) {
+                if folder == root || fs::remove_dir(folder).is_err() {
+                    break;
+                }
             }
         }
         Ok(())
     }
 
-    fn write(&self, path: &BStr, entry: Entry, blob: WriteBlob) -> Result<Stamp> {
+    fn add(&mut self, path: &BStr, entry: Entry, copy_blob: CopyBlob) -> Result<()> {
         let exporting = format!("export {path}");
         let target = self.make_room(path)?;
         let mut link = Vec::new();
         if entry.mode == Mode::Symlink {
-            blob(entry.id, &mut link)?;
+            copy_blob(entry.id, &mut link)?;
         }
-        if entry.mode == Mode::Submodule {
-            fs::create_dir(&target).doing(&exporting)?;
-        } else if cfg!(unix) && entry.mode == Mode::Symlink && stays_inside(path, &link) {
+
+        match entry.mode {
+            Mode::Submodule => fs::create_dir(&target).doing(&exporting)?,
             #[cfg(unix)]
-            std::os::unix::fs::symlink(link.to_path_lossy(), &target).doing(&exporting)?;
-        } else {
+            Mode::Symlink if stays_inside(path, &link) => {
+                std::os::unix::fs::symlink(link.to_path_lossy(), &target).doing(&exporting)?;
+            }
             // Any other symlink becomes a file that holds its target, as under `core.symlinks = false`.
-            let mut options = File::options();
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(
-                &mut options,
-                if entry.mode == Mode::Executable {
-                    0o755
-                } else {
-                    0o644
-                },
-            );
-            let mut file = options
-                .write(true)
-                .create_new(true)
-                .open(&target)
-                .doing(&exporting)?;
-            blob(entry.id, &mut file)?;
-            file.set_modified(SystemTime::UNIX_EPOCH + EXPORT_TIME)
-                .doing(&exporting)?;
+            mode => {
+                let mut file = create_file(&target, mode).doing(&exporting)?;
+                copy_blob(entry.id, &mut file)?;
+                let time = SystemTime::UNIX_EPOCH + EXPORT_TIME;
+                file.set_modified(time).doing(&exporting)?;
+            }
         }
-        Ok(fs::symlink_metadata(&target).doing(&exporting)?.into())
+
+        let stamp = Stamp::of(&target.symlink_metadata().doing(&exporting)?);
+        self.exported.insert(path.into(), Exported { entry, stamp });
+        Ok(())
     }
 
     /// Makes the folders above `path`, never passing through a symlink or out of the root.
     fn make_room(&self, path: &BStr) -> Result<PathBuf> {
-        let refuse = || {
-            Error::new(format!(
-                "cannot export {path}: the path would leave its folder"
-            ))
-        };
         let mut target = self.root.path().to_owned();
         for (depth, name) in path.split_str("/").enumerate() {
-            if depth > 0 && !fs::symlink_metadata(&target).is_ok_and(|metadata| metadata.is_dir()) {
+            if depth > 0 && !target.symlink_metadata().is_ok_and(|found| found.is_dir()) {
                 fs::create_dir(&target).doing(format_args!("export {path}"))?;
             }
-            match name.to_path_lossy().components().collect::<Vec<_>>()[..] {
-                [Component::Normal(name)] if !name.eq_ignore_ascii_case(".git") => {
-                    target.push(name)
-                }
-                _ => return Err(refuse()),
+
+            let name = name.to_path_lossy();
+            if !is_plain_name(&name) {
+                let message = format!("cannot export {path}: the path would leave its folder");
+                return Err(Error::new(message));
             }
+            target.push(name);
         }
         Ok(target)
     }
 
-    /// Removes all that is not as it was exported. Returns whether anything is left in the folder.
-    fn sweep(
-        &self,
-        folder: &Path,
-        prefix: &[u8],
-        keep: &dyn Fn(&BStr) -> bool,
-        intact: &mut BTreeSet<BString>,
-        touched: &mut Vec<(BString, Option<Vec<u8>>)>,
-    ) -> Result<bool> {
-        const CLEANING: &str = "clean the scratch folder";
-        let before = intact.len();
-        for item in fs::read_dir(folder)
-            .and_then(Iterator::collect::<io::Result<Vec<_>>>)
-            .doing(CLEANING)?
+    /// Returns each wanted path that the program wrote, with its content, or deleted.
+    fn clean_up_after(&mut self, program: &Program) -> Result<Touched> {
+        let mut sweep = Sweep {
+            exported: &self.exported,
+            program,
+            intact: BTreeSet::new(),
+            touched: Touched::new(),
+        };
+        sweep.folder(self.root.path(), b"")?;
+
+        let Sweep {
+            intact,
+            mut touched,
+            ..
+        } = sweep;
+        for (path, _) in self
+            .exported
+            .extract_if(.., |path, _| !intact.contains(path))
         {
-            let path = join(prefix, item.file_name().as_encoded_bytes());
-            let metadata = item.metadata().doing(CLEANING)?;
-            if self
-                .written
-                .get(&path)
-                .is_some_and(|(_, stamp)| *stamp == metadata.clone().into())
-            {
-                intact.insert(path);
-            } else if !metadata.is_dir() {
-                if metadata.is_file() && keep(path.as_bstr()) {
-                    touched.push((path, Some(files::read(&item.path(), limits::SCAN_BYTES)?)));
-                }
-                fs::remove_file(item.path()).doing(CLEANING)?;
-            } else if !self.sweep(&item.path(), &path, keep, intact, touched)? {
-                fs::remove_dir(item.path()).doing(CLEANING)?;
+            if program.wants(path.as_bstr()) {
+                touched.entry(path).or_insert(None);
             }
         }
-        Ok(intact.len() > before)
+        Ok(touched)
     }
 }
 
-/// `..` may only lead, since after another symlink it could climb anywhere.
+type Touched = BTreeMap<BString, Option<Vec<u8>>>;
+
+/// Removes all that is not as it was exported.
+struct Sweep<'a> {
+    exported: &'a BTreeMap<BString, Exported>,
+    program: &'a Program<'a>,
+    intact: BTreeSet<BString>,
+    touched: Touched,
+}
+
+impl Sweep<'_> {
+    /// `prefix` is the folder's path in the tree.
+    fn folder(&mut self, folder: &Path, prefix: &[u8]) -> Result<()> {
+        let items: io::Result<Vec<_>> = folder.read_dir().doing(CLEANING)?.collect();
+        for item in items.doing(CLEANING)? {
+            let path = join(prefix, item.file_name().as_encoded_bytes());
+            self.item(&item, path)?;
+        }
+        Ok(())
+    }
+
+    fn item(&mut self, item: &fs::DirEntry, path: BString) -> Result<()> {
+        let metadata = item.metadata().doing(CLEANING)?;
+        if let Some(exported) = self.exported.get(&path)
+            && exported.stamp == Stamp::of(&metadata)
+        {
+            self.intact.insert(path);
+            return Ok(());
+        }
+
+        if metadata.is_dir() {
+            let intact_before = self.intact.len();
+            self.folder(&item.path(), &path)?;
+            if self.intact.len() == intact_before {
+                fs::remove_dir(item.path()).doing(CLEANING)?;
+            }
+            return Ok(());
+        }
+
+        if metadata.is_file() && self.program.wants(path.as_bstr()) {
+            let content = files::read(&item.path(), limits::SCAN_BYTES)?;
+            self.touched.insert(path, Some(content));
+        }
+        fs::remove_file(item.path()).doing(CLEANING)
+    }
+}
+
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn create_file(path: &Path, mode: Mode) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    {
+        let bits = match mode {
+            Mode::Executable => 0o755,
+            _ => 0o644,
+        };
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, bits);
+    }
+    options.write(true).create_new(true).open(path)
+}
+
+/// One step down, and not into a repository that the program's own git would obey.
+fn is_plain_name(name: &Path) -> bool {
+    let mut parts = name.components();
+    match (parts.next(), parts.next()) {
+        (Some(Component::Normal(name)), None) => !name.eq_ignore_ascii_case(".git"),
+        _ => false,
+    }
+}
+
+/// Whether the symlink at `path` leads to a place in the tree. `..` may only come first, since after
+/// another symlink it could climb anywhere.
+#[cfg(unix)]
 fn stays_inside(path: &BStr, target: &[u8]) -> bool {
+    if target.is_empty() || target.starts_with(b"/") || target.contains(&0) {
+        return false;
+    }
+
     let parts: Vec<_> = target.split_str("/").filter(|part| *part != b".").collect();
-    let ups = parts.iter().take_while(|part| **part == b"..").count();
-    let is_relative = !target.is_empty() && !target.starts_with(b"/") && !target.contains(&0);
-    is_relative && ups <= path.find_iter("/").count() && !parts[ups..].contains(&&b".."[..])
+    let is_up = |part: &&[u8]| *part == b"..";
+    let ups = parts.iter().copied().take_while(is_up).count();
+    let depth = path.find_iter("/").count();
+    ups <= depth && !parts[ups..].iter().any(is_up)
 }

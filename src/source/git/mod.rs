@@ -33,6 +33,7 @@ mod store;
 mod transaction;
 mod tree;
 mod url;
+mod view;
 mod walk;
 
 use std::path::{Path, PathBuf};
@@ -47,7 +48,7 @@ pub use graph::Graph;
 pub use objects::Objects;
 pub use range::{Range, Selected, Selection};
 pub use raw_commit::{Committer, RawCommit};
-pub use reader::{Reader, View};
+pub use reader::Reader;
 pub use refs::{Ref, is_ref_name};
 pub use revision::{is_abbreviated_id, split_ancestry};
 pub use scratch::{ScratchRepo, remote_tip};
@@ -55,6 +56,7 @@ pub use sign::Signer;
 pub use store::{TreeEditor, TreeEdits};
 pub use transaction::{RefMove, Transaction};
 pub use url::{Url, hide_credentials};
+pub use view::View;
 
 use crate::environment::Environment;
 use crate::error::{Error, Result};
