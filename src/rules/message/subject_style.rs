@@ -169,7 +169,9 @@ impl SubjectStyle {
         let (offset, last) = text.char_indices().next_back()?;
         let (before, ending) = text.split_at(offset);
         let is_forbidden = self.forbid_ending.iter().any(|set| set.contains(last));
-        let is_ellipsis_or_path = last == '.' && before.ends_with(['.', '/']);
+        let is_ellipsis_or_path = ["...", "/..", " ..", "./."]
+            .iter()
+            .any(|dots| text.ends_with(dots));
         if !is_forbidden || is_ellipsis_or_path {
             return None;
         }
@@ -242,10 +244,12 @@ fn is_identifier(word: &str) -> bool {
     rest.any(|c| c.is_uppercase() || c.is_ascii_digit() || "_.(<:=+#@".contains(c))
 }
 
-/// Whether a dot after this text ends an abbreviation, or is an argument as in `git add .`.
+/// Whether a dot after this text may belong to an abbreviation or a path, as in `git add .`.
 fn needs_its_dot(before: &str) -> bool {
     let word = before.rsplit(' ').next().unwrap_or_default();
-    word.is_empty() || mood::is_among(word, "etc e.g i.e vs al inc ltd")
+    word.is_empty()
+        || word.ends_with(['.', '/'])
+        || mood::is_among(word, "etc e.g i.e vs al inc ltd")
 }
 
 /// Skips a ticket or an emoji before a conventional header.
@@ -286,6 +290,7 @@ mod tests {
         table.case("a script without case", commit("缓存请求头"));
         table.case("an ellipsis", commit("Rename the long help..."));
         table.case("a path", commit("Run the vet step on ./..."));
+        table.case("a full stop after a folder", commit("Delete tools/old/."));
         table.case("an abbreviation", commit("Sort pens, inks etc."));
 
         table.options("case = 'lower'\nimperative = true\npart = 'after-type'");

@@ -106,13 +106,11 @@ impl SubjectTag {
         style: TagStyle,
     ) -> impl Iterator<Item = &'a str> + use<'a> {
         let is_area = |name: &str| {
-            if !self.tags.is_empty() {
-                return self.area_of(name).is_some();
+            if self.tags.is_empty() {
+                looks_like_area(name)
+            } else {
+                self.area_of(name).is_some()
             }
-            let first_word = name.split(' ').next().unwrap_or_default();
-            name.split(' ').count() <= 3
-                && !first_word.is_empty()
-                && !mood::is_surely_verb(first_word)
         };
 
         let title = subject::title(subject);
@@ -179,6 +177,13 @@ impl SubjectTag {
         }
         Ok(format!("{help}: {}", text::code_list(fitting)))
     }
+}
+
+fn looks_like_area(name: &str) -> bool {
+    let first_word = name.split(' ').next().unwrap_or_default();
+    let is_short = !first_word.is_empty() && name.split(' ').count() <= 3;
+    let opens_quotation = name.contains(['`', '"']);
+    is_short && !opens_quotation && !mood::is_surely_verb(first_word)
 }
 
 fn touches(cx: &Context, area: &Globs) -> Fact<bool> {
