@@ -78,3 +78,5 @@ fn parents(number: usize, steps: &[usize]) -> Vec<usize> {
     }
     parents
 }
+
+mod message_fixes;
