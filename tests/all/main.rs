@@ -14,6 +14,7 @@ mod packaging;
 mod policy;
 mod programs;
 mod properties;
+mod recipes;
 mod reports;
 mod repositories;
 mod rules;
