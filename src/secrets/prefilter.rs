@@ -1,7 +1,9 @@
 //! One pass over a text that finds where a token, a private key or a conflict marker may be.
 //!
-//! It reads every byte of every new file, and also runs in hooks that take a millisecond. So its
-//! only table is built by the compiler, and the loops over a block are plain enough to vectorise.
+//! It reads every byte of every new file, and also runs in hooks that take a millisecond. So it
+//! builds no automaton: it classifies 16 bytes at a time, and its table is made by the compiler.
+
+use wide::{i8x16, u8x16};
 
 use super::FORMATS;
 
@@ -9,13 +11,17 @@ use super::FORMATS;
 /// such runs, so few positions are compared with the prefixes.
 const SHORTEST_TOKEN: usize = 20;
 
+const PUTTY_START: &str = "PuTTY-User-Key-File-";
+
+/// As many bytes as a `u64` has bits.
 const BLOCK: usize = 64;
+const LANE: usize = 16;
 
 /// A block, after the byte that precedes it.
 type Window = [u8; BLOCK + 1];
 
-/// One bit for the hash of the first three bytes of each prefix.
-static PREFIX_BITS: [u64; 1024] = prefix_bits();
+/// Whether a prefix starts with three bytes of this hash.
+static PREFIX_HASHES: [bool; 1 << 15] = prefix_hashes();
 
 #[derive(Debug, Default)]
 pub struct Candidates {
@@ -26,54 +32,118 @@ pub struct Candidates {
     pub has_marker: bool,
 }
 
+/// One bit for each byte of a block.
+#[derive(Default)]
+struct Classes {
+    /// ASCII from `+` on. That leaves out spaces, quotes and parentheses, which end most words.
+    words: u64,
+    /// One of `<=>|` that starts a line, or the `Y` of `EY`.
+    landmarks: u64,
+}
+
 impl Candidates {
     pub fn in_text(text: &[u8]) -> Self {
         let mut candidates = Self::default();
-        let mut previous_bits = 0;
+        let mut previous = Classes::default();
         let mut padded;
 
         for start in (0..text.len()).step_by(BLOCK) {
-            let window = match start.checked_sub(1).and_then(|at| text[at..].first_chunk()) {
+            let from_previous = text.get(start.wrapping_sub(1)..).unwrap_or_default();
+            let window = match from_previous.first_chunk() {
                 Some(window) => window,
                 None => {
                     padded = padded_window(text, start);
                     &padded
                 }
             };
+            let classes = Classes::of(window);
 
-            let bits = word_bits(window);
-            let mut ends = run_ends(previous_bits, bits);
-            previous_bits = bits;
-            while ends != 0 {
-                let at = start + ends.trailing_zeros() as usize + 1 - SHORTEST_TOKEN;
-                if may_start_prefix(&text[at..]) {
-                    candidates.tokens.push(at);
+            for end in positions(classes.run_ends(&previous)) {
+                let at = start + end + 1 - SHORTEST_TOKEN;
+                if let Some(&four_bytes) = text.get(at..at + 4).and_then(<[u8]>::first_chunk)
+                    && PREFIX_HASHES[hash(u32::from_le_bytes(four_bytes))]
+                {
+                    candidates.read_word(text, at);
                 }
-                ends &= ends - 1;
             }
-
-            if has_landmark(window) {
-                candidates.read_landmarks(text, start, window);
+            for offset in positions(classes.landmarks) {
+                candidates.read_landmark(text, start + offset);
             }
+            previous = classes;
         }
         candidates
     }
 
-    fn read_landmarks(&mut self, text: &[u8], start: usize, window: &Window) {
-        for (offset, pair) in window.windows(2).enumerate() {
-            if !is_landmark(pair[0], pair[1]) {
-                continue;
-            }
-            let (before, rest) = text.split_at(start + offset);
-            if pair[0] == b'\n' {
-                self.has_marker |= starts_as_marker(rest);
-            } else {
-                self.has_key_header |= before.ends_with(b"PRIVATE KE")
-                    || before.ends_with(b"SECRET KE")
-                    || rest.starts_with(b"TTY-User-Key-File-");
-            }
+    #[inline(never)]
+    fn read_word(&mut self, text: &[u8], at: usize) {
+        self.has_key_header |= text[at..].starts_with(PUTTY_START.as_bytes());
+        self.tokens.push(at);
+    }
+
+    #[inline(never)]
+    fn read_landmark(&mut self, text: &[u8], at: usize) {
+        if text[at] == b'Y' {
+            let label = &text[..=at];
+            self.has_key_header |=
+                label.ends_with(b"PRIVATE KEY") || label.ends_with(b"SECRET KEY");
+        } else if !self.has_marker {
+            let after_signs = text[at..].iter().find(|&&byte| byte != text[at]);
+            self.has_marker = matches!(after_signs, None | Some(b' ' | b'\r' | b'\n'));
         }
     }
+}
+
+impl Classes {
+    fn of(window: &Window) -> Self {
+        let bytes = window[1..].as_chunks::<LANE>().0;
+        let previous_bytes = window.as_chunks::<LANE>().0;
+
+        let mut classes = Self::default();
+        for lane in 0..BLOCK / LANE {
+            let byte = u8x16::from_array(bytes[lane]);
+            let previous = u8x16::from_array(previous_bytes[lane]);
+
+            let is_sign = is(byte, b'<') | is(byte, b'=') | is(byte, b'>') | is(byte, b'|');
+            let landmarks = (is(previous, b'\n') & is_sign) | (is(previous, b'E') & is(byte, b'Y'));
+
+            classes.words |= bits(is_ascii_from(byte, b'+'), lane);
+            classes.landmarks |= bits(landmarks, lane);
+        }
+        classes
+    }
+
+    /// The positions at which the first [`SHORTEST_TOKEN`] bytes of a token may end.
+    fn run_ends(&self, previous: &Self) -> u64 {
+        // Each step lengthens the run that a bit stands for: to 2, 4, 8, 16 and then all.
+        let mut runs = u128::from(self.words) << BLOCK | u128::from(previous.words);
+        for step in [1, 2, 4, 8, SHORTEST_TOKEN - 16] {
+            runs &= runs << step;
+        }
+        (runs >> BLOCK) as u64
+    }
+}
+
+/// As a signed number, a byte that is no ASCII is below all that are.
+fn is_ascii_from(bytes: u8x16, lowest: u8) -> u8x16 {
+    let below = i8x16::splat(lowest.cast_signed() - 1);
+    bytes.cast_signed().simd_gt(below).cast_unsigned()
+}
+
+fn bits(matches: u8x16, lane: usize) -> u64 {
+    u64::from(matches.to_bitmask()) << (lane * LANE)
+}
+
+fn is(bytes: u8x16, wanted: u8) -> u8x16 {
+    bytes.simd_eq(u8x16::splat(wanted))
+}
+
+/// The positions of the bits that are set.
+fn positions(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
 }
 
 /// The first or last window of a text, with line ends around it.
@@ -87,86 +157,30 @@ fn padded_window(text: &[u8], start: usize) -> Window {
     window
 }
 
-/// Letters, digits and `+-./:=_~`. It has no branch, so that loops over it vectorise.
-fn is_word_byte(byte: u8) -> bool {
-    let is_letter = (byte | 0x20).wrapping_sub(b'a') < 26;
-    let is_digit_or_neighbour = byte.wrapping_sub(b'-') <= b':' - b'-';
-    let is_sign = (byte == b'_') | (byte == b'+') | (byte == b'=') | (byte == b'~');
-    is_letter | is_digit_or_neighbour | is_sign
+/// Of the three low bytes. The factor ends in a zero byte, which shifts the fourth out.
+const fn hash(bytes: u32) -> usize {
+    (bytes.wrapping_mul(0x9e37_7900) >> 17) as usize
 }
 
-/// One bit for each word byte of the block.
-fn word_bits(window: &Window) -> u64 {
-    // Multiplying by this gathers the low bits of eight bytes in the highest byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-
-    let mut flags = [0; BLOCK];
-    for (flag, &byte) in flags.iter_mut().zip(&window[1..]) {
-        *flag = u8::from(is_word_byte(byte));
-    }
-
-    let mut bits = 0;
-    for (index, &eight) in flags.as_chunks::<8>().0.iter().enumerate() {
-        bits |= u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56 << (index * 8);
-    }
-    bits
+/// The first three bytes, as a number.
+pub(super) const fn start_of(text: &[u8]) -> u32 {
+    u32::from_le_bytes([text[0], text[1], text[2], 0])
 }
 
-/// The positions in this block at which [`SHORTEST_TOKEN`] word bytes in a row end.
-fn run_ends(previous_bits: u64, bits: u64) -> u64 {
-    let mut runs = u128::from(bits) << BLOCK | u128::from(previous_bits);
-    // Each step lengthens the run that a bit stands for: to 2, 4, 8, 16 and then all.
-    for step in [1, 2, 4, 8, SHORTEST_TOKEN - 16] {
-        runs &= runs << step;
-    }
-    (runs >> BLOCK) as u64
-}
+const fn prefix_hashes() -> [bool; 1 << 15] {
+    let mut hashes = [false; _];
+    hashes[hash(start_of(PUTTY_START.as_bytes()))] = true;
 
-fn has_landmark(window: &Window) -> bool {
-    let mut found = 0;
-    for index in 0..BLOCK {
-        found |= u8::from(is_landmark(window[index], window[index + 1]));
-    }
-    found != 0
-}
-
-/// The start of a line like a marker's, or a rare pair of letters from `KEY` or `PuTTY`.
-fn is_landmark(previous: u8, byte: u8) -> bool {
-    let is_marker_sign = (byte.wrapping_sub(b'<') <= b'>' - b'<') | (byte == b'|');
-    ((previous == b'\n') & is_marker_sign)
-        | ((previous == b'E') & (byte == b'Y'))
-        | ((previous == b'u') & (byte == b'T'))
-}
-
-fn starts_as_marker(line: &[u8]) -> bool {
-    let after_signs = line.iter().find(|&&byte| byte != line[0]);
-    matches!(after_signs, None | Some(b' ' | b'\r' | b'\n'))
-}
-
-fn may_start_prefix(text: &[u8]) -> bool {
-    let hash = hash_of_start(text);
-    PREFIX_BITS[hash / 64] >> (hash % 64) & 1 == 1
-}
-
-/// Sixteen bits from the first three bytes.
-const fn hash_of_start(text: &[u8]) -> usize {
-    let start = u32::from_le_bytes([text[0], text[1], text[2], 0]);
-    (start.wrapping_mul(0x9e37_79b1) >> 16) as usize
-}
-
-const fn prefix_bits() -> [u64; 1024] {
-    let mut bits = [0; 1024];
     let mut formats = FORMATS;
     while let [format, later_formats @ ..] = formats {
         let mut prefixes = format.prefixes;
         while let [prefix, later_prefixes @ ..] = prefixes {
-            let hash = hash_of_start(prefix.as_bytes());
-            bits[hash / 64] |= 1 << (hash % 64);
+            hashes[hash(start_of(prefix.as_bytes()))] = true;
             prefixes = later_prefixes;
         }
         formats = later_formats;
     }
-    bits
+    hashes
 }
 
 #[cfg(test)]

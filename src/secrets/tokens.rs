@@ -1,10 +1,11 @@
 //! Finds tokens of the built-in formats.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::prefilter::start_of;
 use super::{Candidates, FORMATS, placeholder};
 
 /// How far a regex reads from a prefix, which bounds the cost of a text full of prefixes.
@@ -42,8 +43,33 @@ struct Compiled {
     body: Regex,
 }
 
+struct Prefix {
+    text: &'static [u8],
+    /// Its first three bytes.
+    start: u32,
+    /// The position of its format.
+    format: usize,
+}
+
 /// Most runs compile none of these.
-static COMPILED: [OnceLock<Compiled>; FORMATS.len()] = [const { OnceLock::new() }; FORMATS.len()];
+static COMPILED: [OnceLock<Box<Compiled>>; FORMATS.len()] = [const { OnceLock::new() }; _];
+
+/// Sorted by their start.
+static PREFIXES: LazyLock<Vec<Prefix>> = LazyLock::new(|| {
+    let mut prefixes = Vec::new();
+    for (format, Format { prefixes: own, .. }) in FORMATS.iter().enumerate() {
+        for text in own.iter().map(|prefix| prefix.as_bytes()) {
+            let start = start_of(text);
+            prefixes.push(Prefix {
+                text,
+                start,
+                format,
+            });
+        }
+    }
+    prefixes.sort_by_key(|prefix| prefix.start);
+    prefixes
+});
 
 /// In the order of the text.
 pub fn find(text: &[u8], candidates: &Candidates) -> Vec<Token> {
@@ -57,33 +83,36 @@ pub fn find(text: &[u8], candidates: &Candidates) -> Vec<Token> {
 }
 
 fn token_at(text: &[u8], at: usize) -> Option<Token> {
-    let is_at_word_start = starts_word(text, at);
-    for (format, compiled) in FORMATS.iter().zip(&COMPILED) {
-        if !is_at_word_start && format.lead.is_none() {
-            continue;
-        }
-        for prefix in format.prefixes {
-            if prefix.as_bytes()[0] != text[at] || !text[at..].starts_with(prefix.as_bytes()) {
-                continue;
-            }
-            let compiled = compiled.get_or_init(|| Compiled::new(format));
-            let body_start = at + prefix.len();
-            let Some(span) = compiled.span(text, at..body_start) else {
-                continue;
-            };
+    let start = start_of(&text[at..]);
+    let first = PREFIXES.partition_point(|prefix| prefix.start < start);
+    let mut alike = PREFIXES[first..]
+        .iter()
+        .take_while(|prefix| prefix.start == start);
+    alike.find_map(|prefix| prefix.token_at(text, at))
+}
 
-            // A signed URL names its signer's key, and is made to be handed out.
-            let is_public = text[..at].ends_with(b"X-Amz-Credential=");
-            let body = &text[body_start..span.end];
-            return Some(Token {
-                format,
-                span,
-                body_start,
-                is_placeholder: is_public || placeholder::is_placeholder(body),
-            });
+impl Prefix {
+    fn token_at(&self, text: &[u8], at: usize) -> Option<Token> {
+        let format = &FORMATS[self.format];
+        let may_start = format.lead.is_some() || starts_word(text, at);
+        if !may_start || !text[at..].starts_with(self.text) {
+            return None;
         }
+
+        let compiled = COMPILED[self.format].get_or_init(|| Box::new(Compiled::new(format)));
+        let body_start = at + self.text.len();
+        let span = compiled.span(text, at..body_start)?;
+
+        // A signed URL names its signer's key, and is made to be handed out.
+        let is_public = text[..at].ends_with(b"X-Amz-Credential=");
+        let is_placeholder = is_public || placeholder::is_placeholder(&text[body_start..span.end]);
+        Some(Token {
+            format,
+            span,
+            body_start,
+            is_placeholder,
+        })
     }
-    None
 }
 
 impl Compiled {
