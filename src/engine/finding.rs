@@ -78,7 +78,7 @@ impl Subject {
         Self::masked(commit, kind, standing, &Masker::default())
     }
 
-    pub(super) fn masked(
+    pub(crate) fn masked(
         commit: &Commit,
         kind: SubjectKind,
         standing: Standing,

@@ -11,7 +11,7 @@ use crate::secrets::Masker;
 
 impl Finding {
     /// Its edits stay as they are: `fix` applies them, and masks what it shows.
-    pub(super) fn mask(&mut self, masker: &Masker) {
+    pub(crate) fn mask(&mut self, masker: &Masker) {
         let violation = &mut self.violation;
         masker.mask_in_place(&mut violation.message);
         if !masker.find(violation.help.as_bytes()).is_empty() {

@@ -121,6 +121,7 @@ impl Options {
 
             let mut engine = self.engine(policy, repo);
             engine.run_only(&wanted)?;
+            mask_secrets_of_others(&mut engine, policies);
             reports.push(check(&engine)?);
         }
         Ok(merge(reports))
@@ -135,6 +136,15 @@ impl Options {
             }
         }
         Ok(())
+    }
+}
+
+/// What one policy calls a secret must not be printed in the findings of another.
+pub(super) fn mask_secrets_of_others(engine: &mut Engine, policies: &[&Policy]) {
+    for &policy in policies {
+        if !std::ptr::eq(policy, engine.policy) {
+            engine.mask_secrets_of(policy);
+        }
     }
 }
 

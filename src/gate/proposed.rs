@@ -54,7 +54,7 @@ pub fn is_mistake(error: &Error) -> bool {
 
 impl Gate<'_> {
     pub(super) fn proposed_by(&self, commit: ObjectId) -> Result<Proposed> {
-        let trusted: Vec<_> = [&self.policy].into_iter().chain(&self.enforced).collect();
+        let trusted = self.trusted_policies();
         match self.options.source.load_change(self.repo, commit, &trusted) {
             Ok(Some(policy)) => Ok(Proposed::Policy(Box::new(policy))),
             Ok(None) => Ok(Proposed::Nothing),
@@ -181,17 +181,16 @@ impl Gate<'_> {
     ) -> Result<()> {
         // The fix is an edit to the policy, so no command that rewrites a commit is advised.
         let commit = self.repo.objects.commit(tip)?;
-        let subject = Arc::new(Subject::of(&commit, SubjectKind::Commit, Standing::Landed));
+        let masker = self.engine(&self.policy).masker;
+        let subject = Subject::masked(&commit, SubjectKind::Commit, Standing::Landed, &masker);
+        let subject = Arc::new(subject);
         let rule = Arc::new(self.policy_rule());
 
         for problem in error.problems {
             let violation = violation(problem, self.policy_file());
-            report.add(Finding::new(
-                rule.clone(),
-                Level::Error,
-                subject.clone(),
-                violation,
-            ));
+            let mut finding = Finding::new(rule.clone(), Level::Error, subject.clone(), violation);
+            finding.mask(&masker);
+            report.add(finding);
         }
 
         let stages = report.stages.iter().copied().collect();

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Options;
 use super::base::{Trust, load_enforced, load_trusted};
+use super::options::mask_secrets_of_others;
 use super::proposed::{self, Proposed, RULE_ID};
 use crate::commit::ObjectId;
 use crate::engine::{Engine, Job, Report};
@@ -21,7 +22,7 @@ pub struct Gate<'a> {
     pub(super) remote: &'a Remote<'a>,
     pub policy: Policy,
     trust: Trust,
-    pub(super) enforced: Option<Policy>,
+    enforced: Option<Policy>,
     /// Why no program runs here, whatever the user allows.
     pub forbids_programs: Option<Unavailable>,
 }
@@ -91,8 +92,13 @@ impl<'a> Gate<'a> {
         Ok(report)
     }
 
-    fn engine<'p>(&self, policy: &'p Policy) -> Engine<'p> {
+    pub(super) fn trusted_policies(&self) -> Vec<&Policy> {
+        [&self.policy].into_iter().chain(&self.enforced).collect()
+    }
+
+    pub(super) fn engine<'p>(&self, policy: &'p Policy) -> Engine<'p> {
         let mut engine = self.options.engine(policy, Some(self.repo));
+        mask_secrets_of_others(&mut engine, &self.trusted_policies());
         if let Some(reason) = &self.forbids_programs {
             engine.programs = Err(reason.clone());
         }

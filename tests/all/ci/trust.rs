@@ -208,3 +208,27 @@ fn what_the_policy_extends_is_read_from_the_base_too() {
 
     assert_eq!(forge.findings(&forge.plain_pull(), ""), ["bad"]);
 }
+
+#[test]
+fn what_one_policy_calls_a_secret_is_masked_in_the_findings_of_the_other() {
+    let forge = Forge::new(NOT_BAD);
+    forge.0.write(
+        "../org.toml",
+        "[rules.secrets]\npatterns = { acme = 'acme_[a-z]{8}' }",
+    );
+    forge.0.ok(
+        "git switch -qc topic; commit 'Bad acme_qwhzkrtp' .git-hygiene.toml 'acme_qwhzkrtp = 1'",
+    );
+
+    let gate = forge
+        .ci(&forge.plain_pull(), "--enforce ~/org.toml")
+        .exits(1);
+    gate.says("title=bad")
+        .says("title=policy")
+        .never_says("qwhzkrtp");
+
+    let check = forge
+        .0
+        .run("git-hygiene check HEAD --policy-from main --enforce ~/org.toml");
+    check.exits(1).says("error[bad]").never_says("qwhzkrtp");
+}
