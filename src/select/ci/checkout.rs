@@ -2,9 +2,10 @@
 
 use super::event::{Event, Head, Trigger};
 use super::forge::Forge;
+use super::services::NAME_A_RANGE;
 use crate::commit::ObjectId;
 use crate::engine::{Job, Standing};
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::policy::Policy;
 use crate::rules::Stage;
 use crate::select::Remote;
@@ -59,7 +60,8 @@ impl<'a> Checkout<'a> {
             }
         };
 
-        let object = head.map(|head| obtain_head(&origin, head)).transpose()?;
+        let object = head.map(|head| obtain_head(&origin, head)).transpose();
+        let object = object.map_err(advise_flags)?;
         let tip = match object {
             Some(object) => repo.objects.peel(object)?,
             None => None,
@@ -83,10 +85,11 @@ impl<'a> Checkout<'a> {
     /// Whether a pushed branch is a main one is itself a matter of policy, so this is asked first
     /// without one and then with one.
     pub fn base(&self, policy: Option<&Policy>) -> Result<Option<Base>> {
-        match &self.event.trigger {
+        let base = match &self.event.trigger {
             Trigger::Request(request) => self.request_base(request).map(Some),
             Trigger::Push(push) => self.push_base(push, policy),
-        }
+        };
+        base.map_err(advise_flags)
     }
 
     pub fn select(&self, policy: &Policy, stage: Option<Stage>) -> Result<SelectedJob> {
@@ -149,6 +152,10 @@ impl<'a> Checkout<'a> {
             done => done,
         }
     }
+}
+
+fn advise_flags(cause: Error) -> Error {
+    cause.and(Error::new("`ci` cannot tell which commits to check").hint(NAME_A_RANGE))
 }
 
 fn obtain_head(origin: &Remote, head: &Head) -> Result<ObjectId> {

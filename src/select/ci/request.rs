@@ -2,7 +2,6 @@
 
 use super::checkout::{Base, Checkout};
 use super::event::{Project, Purpose, Request, TargetName};
-use super::services::NAME_A_RANGE;
 use crate::commit::ObjectId;
 use crate::engine::{self, Job};
 use crate::error::{Error, Result};
@@ -29,9 +28,7 @@ impl Checkout<'_> {
         let label = branch.unwrap_or(written).to_owned();
         match commit {
             Some(commit) => Ok(Base { commit, label }),
-            None => {
-                Err(Error::new(format!("the remote has no branch `{label}`")).hint(NAME_A_RANGE))
-            }
+            None => Err(Error::new(format!("the remote has no branch `{label}`"))),
         }
     }
 

@@ -89,7 +89,8 @@ fn without_credentials_a_whole_checkout_serves_and_a_shallow_one_exits_2() {
     forge
         .ci(&format!("{request} {lock_out}"), "")
         .exits(2)
-        .says("git fetch");
+        .says("git fetch")
+        .says("ci --base");
 
     let whole = format!("{request} git fetch -q --unshallow origin; {lock_out}");
     forge.assert_checks(&whole, "main..topic");
