@@ -20,36 +20,35 @@ pub fn pre_push(
 ) -> Result<Report> {
     let repo = Repo::open(&options.environment)?;
 
-    // pre-commit passes no arguments. With them, its variables are those of some outer run.
-    let mut described = None;
-    if destination.is_none() {
-        described = pre_commit::update(&repo)?;
-        // `pre-commit run` has no push.
-        if described.is_none() && pre_commit::is_running(&options.environment) {
-            return Revisions {
-                names: &[],
-                allows_empty: true,
-            }
-            .check(options);
-        }
-    }
-
+    // pre-commit passes no arguments, and has used up the input. With arguments its variables
+    // count only if there is no input: they may be those of some outer run.
+    let is_managed = destination.is_none() && pre_commit::is_running(&options.environment);
     let mut updates = Vec::new();
-    if described.is_none() {
+    if !is_managed {
         updates = Update::parse_lines(&input()?, Side::Client)?;
     }
-    // A script between pre-commit and this hook may have added arguments.
     let is_second_hand = updates.is_empty();
     if is_second_hand {
         updates.extend(pre_commit::update(&repo)?);
     }
 
-    let managed = pre_commit::remote(&options.environment);
+    // `pre-commit run` has no push.
+    if is_managed && updates.is_empty() {
+        let unpushed = Revisions {
+            names: &[],
+            allows_empty: true,
+        };
+        return unpushed.check(options);
+    }
+
+    let managers_remote = pre_commit::remote(&options.environment);
     let push = Push {
         repo: &repo,
         updates: &updates,
         side: Side::Client,
-        destination: destination.or(managed.as_deref()).unwrap_or("origin"),
+        destination: destination
+            .or(managers_remote.as_deref())
+            .unwrap_or("origin"),
         stage: options.stage,
         is_second_hand,
     };

@@ -8,7 +8,10 @@ use crate::error::{Error, Result};
 use crate::source::git::Repo;
 
 pub fn is_running(environment: &Environment) -> bool {
-    environment.variable("PRE_COMMIT").is_some()
+    let names = ["PRE_COMMIT", "PRE_COMMIT_TO_REF", "PRE_COMMIT_LOCAL_BRANCH"];
+    names
+        .iter()
+        .any(|name| environment.variable(name).is_some())
 }
 
 pub fn remote(environment: &Environment) -> Option<String> {

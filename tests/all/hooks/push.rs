@@ -7,21 +7,15 @@ use crate::sandbox::{NOT_BAD, Sandbox};
 fn every_pushed_reference_is_checked() {
     for sandbox in [hooked(NOT_BAD), served(NOT_BAD)] {
         sandbox.ok("commit Good; git branch a; commit Bad; git branch b; git tag -a v1 -m Release");
-        for references in [
-            "a b",
-            "v1",
-            "'HEAD@{0 seconds ago}:refs/heads/c'",
+
+        for arguments in [
+            "origin a b",
+            "origin v1",
+            "origin 'HEAD@{0 seconds ago}:refs/heads/c'",
             "~/origin.git b",
         ] {
-            let remote = if references.starts_with('~') {
-                ""
-            } else {
-                "origin"
-            };
-            sandbox
-                .run(&format!("git push {remote} {references}"))
-                .exits(1)
-                .says("error[bad]");
+            let run = sandbox.run(&format!("git push {arguments}"));
+            run.exits(1).says("error[bad]");
         }
         sandbox.ok("git tag blob HEAD:lib/BUILD; git push -q origin a blob; git push -q origin :a");
     }
@@ -30,18 +24,20 @@ fn every_pushed_reference_is_checked() {
 #[test]
 fn a_rebased_branch_does_not_answer_for_upstream() {
     let sandbox = Sandbox::published(NOT_BAD);
-    sandbox.ok(
-        "git switch -qc topic; commit Good a; git push -q origin topic
-        git switch -q main; commit Bad b; git push -q; git switch -q topic; git rebase -q main
-        git-hygiene install; git-hygiene -C ~/origin.git install; git push -qf origin topic",
-    );
+    sandbox.ok("git switch -qc topic; commit Good a; git push -q origin topic");
+    sandbox.ok("git switch -q main; commit Bad b; git push -q");
+    sandbox.ok("git-hygiene install; git-hygiene -C ~/origin.git install");
+
+    sandbox.ok("git rebase -q main topic; git push -qf origin topic");
 }
 
 #[test]
 fn a_fork_does_not_answer_for_upstream() {
     let sandbox = Sandbox::published(NOT_BAD);
-    sandbox.ok("git clone -q --bare ~/origin.git ~/fork.git; git remote add fork ~/fork.git; git fetch -q fork
-        commit Bad; git push -q; git-hygiene install; commit Good; git push -q fork main main:topic");
+    sandbox.ok("git clone -q --bare ~/origin.git ~/fork.git; git remote add -f fork ~/fork.git");
+    sandbox.ok("commit Bad; git push -q; git-hygiene install");
+
+    sandbox.ok("commit Good; git push -q fork main main:topic");
 }
 
 #[test]
@@ -60,13 +56,12 @@ fn each_pushed_branch_is_one_squash_and_a_tag_within_it_is_none() {
     let sandbox = hooked(
         "squash-merges = true\n[rules.file-pairing]\nchanged = 'BUILD'\nrequires = '{dir}/CMakeLists.txt'",
     );
-    sandbox.ok(
-        "git switch -qc half; commit One lib/BUILD; git tag v1; git switch -qc whole; commit Two lib/CMakeLists.txt",
-    );
-    sandbox
-        .run("git push origin whole half")
-        .exits(1)
-        .says("1 error");
+    sandbox.ok("git switch -qc half; commit One lib/BUILD; git tag v1");
+    sandbox.ok("git switch -qc whole; commit Two lib/CMakeLists.txt");
+
+    let both = sandbox.run("git push origin whole half");
+    both.exits(1).says("1 error");
+
     sandbox.ok("git push -q origin whole v1");
 }
 
@@ -84,14 +79,14 @@ fn an_unknown_remote_tip_does_not_stop_the_check() {
 #[test]
 fn a_first_push_prints_a_since_line_that_works() {
     let sandbox = Sandbox::repo(NOT_BAD);
-    let run = sandbox.run(
-        "commit Bad; git init -q --bare ~/new.git; git-hygiene install; git push ~/new.git main",
-    );
-    let since = run
-        .stdout
+    sandbox.ok("commit Bad; git init -q --bare ~/new.git; git-hygiene install");
+
+    let report = sandbox.run("git push ~/new.git main").exits(1).stdout;
+    let since = report
         .lines()
         .find(|line| line.contains("since = "))
         .unwrap();
+
     sandbox.write(".git-hygiene.toml", format!("{since}\n{NOT_BAD}"));
     sandbox.ok("git push -q ~/new.git main");
 }
@@ -102,16 +97,13 @@ fn main_can_be_neither_rewritten_nor_deleted() {
         hooked("[rules.no-force-push]"),
         served("[rules.no-force-push]"),
     ] {
-        sandbox
-            .ok("commit Good; git push -q origin main main:topic; git push -qf origin base:topic");
-        sandbox
-            .run("git push -f origin base:main")
-            .exits(1)
-            .says("no-force-push");
-        sandbox
-            .run("git push origin :main")
-            .exits(1)
-            .says("no-force-push");
+        sandbox.ok("commit Good; git push -q origin main main:topic");
+        sandbox.ok("git push -qf origin base:topic");
+
+        for refspec in ["base:main", ":main"] {
+            let run = sandbox.run(&format!("git push -f origin {refspec}"));
+            run.exits(1).says("no-force-push");
+        }
     }
 }
 
