@@ -134,9 +134,9 @@ impl Flags {
         session
             .terminal
             .print(&format.render(report, session.terminal.appearance())?)?;
-        self.write_files(report)?;
-        if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
-            .filter(|path| format == Format::Github && !path.is_empty())
+        self.write_files(report, session)?;
+        if let Some(path) = session.environment.variable_path("GITHUB_STEP_SUMMARY")
+            && format == Format::Github
         {
             let summary = Format::Markdown.render(report, Appearance::default())?;
             let file = std::fs::File::options()
@@ -158,18 +158,17 @@ impl Flags {
             && !self.why
             && self.format.is_none_or(|format| format == Format::Human)
         {
-            return self.write_files(report).map(|()| Outcome::Passed);
+            return self.write_files(report, session).map(|()| Outcome::Passed);
         }
         self.finish(report, Format::Human, session)
     }
 
-    fn write_files(&self, report: &Report) -> Result<()> {
-        self.report.iter().try_for_each(|(format, path)| {
-            files::write(
-                path,
-                format.render(report, Appearance::default())?.as_bytes(),
-            )
-        })
+    fn write_files(&self, report: &Report, session: &Session) -> Result<()> {
+        for (format, file) in &self.report {
+            let text = format.render(report, Appearance::default())?;
+            files::write(&session.environment.path(file), text.as_bytes())?;
+        }
+        Ok(())
     }
 
     pub fn refuse_html(&self) -> Result<()> {

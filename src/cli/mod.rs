@@ -104,7 +104,7 @@ enum Outcome {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let session = Session {
-        environment: Environment::of_process("."),
+        environment: Environment::of_process(cli.folder.as_deref().unwrap_or(".".as_ref())),
         terminal: Terminal::new(cli.color),
         jobs: cli.jobs,
     };
@@ -127,7 +127,9 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli, session: &Session) -> Result<Outcome> {
     if let Some(folder) = &cli.folder {
-        std::env::set_current_dir(folder).doing(format_args!("enter {}", folder.display()))?;
+        // With the dot, a file of that name fails too.
+        let entered = folder.join(".").metadata();
+        entered.doing(format_args!("enter {}", folder.display()))?;
     }
     let text = match cli.command {
         Command::Check(args) => return check::run(&args, session),

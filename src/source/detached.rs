@@ -10,7 +10,7 @@ pub struct Detached {
     pub changes: Known<Vec<Change>>,
     /// Why nothing else is known.
     gap: Unavailable,
-    /// Where programs run.
+    /// Without one, no program runs.
     environment: Option<Environment>,
 }
 
@@ -50,11 +50,11 @@ impl Facts for Detached {
     }
 
     fn run(&self, program: &Program) -> Fact<Ran> {
-        if program.keep.is_some() {
-            return Err(self.gap());
+        match &self.environment {
+            Some(environment) if program.keep.is_none() => {
+                Ok(program.run_in(environment.folder(), environment)?)
+            }
+            _ => Err(self.gap()),
         }
-        let environment = self.environment.clone();
-        let environment = environment.unwrap_or_else(|| Environment::of_process("."));
-        Ok(program.run_in(environment.folder(), &environment)?)
     }
 }

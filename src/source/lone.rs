@@ -32,7 +32,7 @@ impl<'a> LoneFacts<'a> {
         Self {
             environment,
             repository: OnceCell::new(),
-            alone: Detached::message(""),
+            alone: Detached::message("").within(environment),
         }
     }
 

@@ -4,6 +4,7 @@ mod adoption;
 mod check;
 mod ci;
 mod docs;
+mod environment;
 mod fleet;
 mod hooks;
 mod input;
