@@ -232,3 +232,42 @@ fn a_policy_in_a_subfolder_is_warned_of() {
     sandbox.write(".git-hygiene.toml", "extends = 'lib/.git-hygiene.toml'");
     sandbox.run("git-hygiene policy").never_says(warning);
 }
+
+/// The steps of the manual's page as one script. A TOML block becomes the file that its fence names.
+fn steps_of_the_manual() -> String {
+    let mut script = String::new();
+    let page = include_str!("../../docs/fleet.md");
+    for block in page.split("```").skip(1).step_by(2) {
+        let (fence, text) = block.split_once('\n').unwrap();
+        if let Some(file) = fence.strip_prefix("toml ") {
+            script += &format!("cat >{file} <<'END'\n{text}END\n");
+        } else if fence == "bash" {
+            // The shell would go on after a command that fails before `&&`.
+            script += &text.replace(" && ", "\n").replace("/srv/git", "~/server");
+        }
+    }
+    script
+}
+
+#[test]
+fn the_manual_leads_from_nothing_to_an_enforced_policy() {
+    let sandbox = Sandbox::empty();
+    sandbox.ok(r#"git init -q --bare ~/server/policy.git
+        git init -q --bare ~/server/shop.git
+        git config --global "url.$HOME/server/.insteadOf" https://git.example.com/acme/"#);
+    sandbox.ok(&steps_of_the_manual());
+    let in_shop = |script: &str| sandbox.run(&format!("cd shop; {script}"));
+    let commit = |subject: &str| in_shop(&format!("git commit --allow-empty -m '{subject}'"));
+
+    commit("release: the type that the repository added").exits(0);
+    commit("perf: a type that nobody allows").exits(1);
+    let long = format!("fix: {}", "the rule that came last ".repeat(9));
+    commit(&long).exits(1).says("subject-length");
+
+    in_shop("echo >.git-hygiene.toml; commit 'chore: turn it all off'; git push").exits(0);
+    let push = in_shop("elf tool; commit Tool; git push --no-verify");
+    push.exits(1).says("remote: error[binary-files]");
+
+    let clone = "git clone -q ~/server/shop.git fresh; cd fresh; git-hygiene doctor";
+    sandbox.run(clone).exits(0);
+}
