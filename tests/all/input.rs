@@ -2,19 +2,17 @@
 
 use crate::sandbox::{SOURCE, Sandbox};
 
+/// The same text with a BOM, with CRLF, without its last newline, and in UTF-16 both ways round.
 fn as_saved(text: &str) -> [Vec<u8>; 5] {
-    let utf16 = |unit: fn(u16) -> [u8; 2]| {
-        format!("\u{feff}{text}")
-            .encode_utf16()
-            .flat_map(unit)
-            .collect()
-    };
+    let with_bom = format!("\u{feff}{text}");
+    let little_endian = with_bom.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let big_endian = with_bom.encode_utf16().flat_map(u16::to_be_bytes).collect();
     [
-        format!("\u{feff}{text}").into(),
+        with_bom.into(),
         text.replace('\n', "\r\n").into(),
         text.trim_end().into(),
-        utf16(u16::to_le_bytes),
-        utf16(u16::to_be_bytes),
+        little_endian,
+        big_endian,
     ]
 }
 
@@ -23,6 +21,7 @@ fn assert_same_however_saved(name: &str, text: &str, command: &str, expected: &s
     let sandbox = Sandbox::repo("");
     sandbox.write(name, text);
     let clean = sandbox.run(command).says(expected).to_string();
+
     for bytes in as_saved(text) {
         sandbox.write(name, bytes);
         assert_eq!(sandbox.run(command).to_string(), clean);
@@ -68,12 +67,8 @@ fn the_files_of_other_linters() {
         ),
     ];
     for (name, text) in files {
-        assert_same_however_saved(
-            name,
-            text,
-            &format!("git-hygiene init --force --from {name}; cat .git-hygiene.toml"),
-            "max = 61",
-        );
+        let command = format!("git-hygiene init --force --from {name}; cat .git-hygiene.toml");
+        assert_same_however_saved(name, text, &command, "max = 61");
     }
 }
 
@@ -86,11 +81,10 @@ fn a_file_of_the_wrong_sort_is_named_for_what_it_is() {
         (b"{\"commit\": ", "EOF"),
         (b"{\0\"\0", "UTF-16"),
     ];
+
     for (content, cause) in cases {
-        sandbox
-            .feed("git-hygiene check --gitiles -", content)
-            .exits(2)
-            .says(cause);
+        let run = sandbox.feed("git-hygiene check --gitiles -", content);
+        run.exits(2).says(cause);
     }
 }
 
@@ -99,9 +93,7 @@ fn a_log_page_says_what_it_lacks() {
     let sandbox = Sandbox::empty();
     let commit = serde_json::json!({ "commit": "1".repeat(40), "parents": [], "message": "Start" });
     let page = serde_json::json!({ "log": [commit], "next": "2".repeat(40) }).to_string();
-    sandbox
-        .feed("git-hygiene check --gitiles -", page.as_bytes())
-        .exits(0)
-        .says("name-status=1")
-        .says("more pages");
+
+    let run = sandbox.feed("git-hygiene check --gitiles -", page.as_bytes());
+    run.exits(0).says("name-status=1").says("more pages");
 }

@@ -1,94 +1,119 @@
 //! Input past a stated limit is refused by name, within a cap on memory.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Run, Sandbox};
 
-/// Linux counts private memory against this, and not the packs that are mapped.
-const CAP: &str = "ulimit -d 2000000;";
+/// Linux counts private memory against the cap, and not the packs that are mapped.
+fn run_capped(sandbox: &Sandbox, script: &str) -> Run {
+    sandbox.run(&format!("ulimit -d 2000000; {script}"))
+}
+
+/// Loads a policy that must be refused.
+fn refusal_of(policy: &str) -> Run {
+    let sandbox = Sandbox::empty();
+    sandbox.write(".git-hygiene.toml", policy);
+    run_capped(&sandbox, "git-hygiene policy").exits(2)
+}
 
 #[test]
-fn policies() {
-    let sandbox = Sandbox::repo("");
-    let check = format!("{CAP} git-hygiene check");
-    sandbox.write(".git-hygiene.toml", "# comment\n".repeat(110_000));
-    sandbox.run(&check).exits(2).says("limit of 1 MiB");
-    sandbox.write(
-        ".git-hygiene.toml",
-        "[rules.message-pattern]\nforbid = '(\\w{999}){999}'",
-    );
-    sandbox.run(&check).exits(2).says("limit of 10 MiB");
-    sandbox.write(
-        ".git-hygiene.toml",
-        format!("extends = {}", "[".repeat(100_000)),
-    );
-    sandbox.run(&check).exits(2).says(".git-hygiene.toml:1");
-    sandbox.write(".git-hygiene.toml", "extends = '0.toml'");
-    (0..40).for_each(|depth| {
-        sandbox.write(
-            &format!("{depth}.toml"),
-            format!("extends = '{}.toml'", depth + 1),
-        )
-    });
-    sandbox.run(&check).exits(2).says("limit of 32");
+fn a_long_policy() {
+    refusal_of(&"# comment\n".repeat(110_000)).says("limit of 1 MiB");
+}
+
+#[test]
+fn deeply_nested_toml() {
+    let policy = format!("extends = {}", "[".repeat(100_000));
+    refusal_of(&policy).says(".git-hygiene.toml:1");
+}
+
+#[test]
+fn one_huge_regex() {
+    let policy = "[rules.message-pattern]\nforbid = '(\\w{999}){999}'";
+    refusal_of(policy).says("limit of 10 MiB");
+}
+
+#[test]
+fn many_large_regexes_are_refused_once() {
+    let mut policy = String::new();
+    for number in 0..2000 {
+        policy += &format!("[rules.r{number}]\nkind = 'file-content'\n");
+        policy += &format!("forbid = '\\w{{100}}x{number}'\n");
+    }
+
+    let stderr = refusal_of(&policy).stderr;
+    assert_eq!(stderr.matches("limit of 512 MiB").count(), 1, "{stderr}");
+}
+
+#[test]
+fn a_long_chain_of_extends() {
+    let sandbox = Sandbox::empty();
+    for depth in 0..40 {
+        let next = format!("extends = '{}.toml'", depth + 1);
+        sandbox.write(&format!("{depth}.toml"), next);
+    }
+
+    let run = run_capped(&sandbox, "git-hygiene policy --policy 0.toml");
+    run.exits(2).says("limit of 32");
 }
 
 #[test]
 fn an_endless_message() {
-    Sandbox::empty()
-        .run(&format!("{CAP} yes | git-hygiene check --message -"))
-        .exits(2)
-        .says("limit of 16 MiB");
+    let run = run_capped(&Sandbox::empty(), "yes | git-hygiene check --message -");
+    run.exits(2).says("limit of 16 MiB");
 }
 
 #[test]
 fn a_few_trees_that_name_billions_of_paths() {
-    let script = "entry=\"100644 blob $(git rev-parse HEAD:lib/BUILD)\"
+    let script = r#"entry="100644 blob $(git rev-parse HEAD:lib/BUILD)"
         for level in $(seq 10); do
-          tree=$(for name in $(seq 10); do printf '%s\\t%s\\n' \"$entry\" $name; done | git mktree); entry=\"40000 tree $tree\"
+          tree=$(for name in $(seq 10); do printf '%s\t%s\n' "$entry" $name; done | git mktree)
+          entry="40000 tree $tree"
         done
-        git-hygiene check $(git commit-tree -m Bomb $tree)";
-    Sandbox::repo("")
-        .run(&format!("{CAP} {script}"))
-        .exits(2)
-        .says("limit of 2,000,000 entries");
+        git-hygiene check $(git commit-tree -m Bomb $tree)"#;
+
+    let run = run_capped(&Sandbox::repo(""), script);
+    run.exits(2).says("limit of 2,000,000 entries");
 }
 
 #[test]
 fn deep_folders() {
-    for (depth, code) in [(2040, 0), (2060, 2)] {
-        let (sandbox, path) = (Sandbox::repo(""), "d/".repeat(depth));
+    let check_file_below = |depth| {
+        let folders = "d/".repeat(depth);
         let stream = format!(
-            "commit refs/heads/deep\ncommitter Ada <ada@quill.dev> 0 +0000\ndata 1\nx\nM 644 inline {path}f\ndata 0\n"
+            "commit refs/heads/deep\n\
+             committer Ada <ada@quill.dev> 0 +0000\n\
+             data 1\nx\n\
+             M 644 inline {folders}f\n\
+             data 0\n"
         );
-        sandbox
-            .feed(
-                "git fast-import --quiet; git-hygiene check deep",
-                stream.as_bytes(),
-            )
-            .exits(code);
-    }
+        let script = "git fast-import --quiet; git-hygiene check deep";
+        Sandbox::repo("").feed(script, stream.as_bytes())
+    };
+
+    check_file_below(2040).exits(0);
+    check_file_below(2060).exits(2).says("limit of 2048");
 }
 
 #[test]
 fn a_file_of_many_lines_answers_only_for_its_new_ones() {
-    let (sandbox, half) = (Sandbox::repo(""), "line\n".repeat(30_000));
+    let sandbox = Sandbox::repo("");
+    let half = "line\n".repeat(30_000);
     sandbox.write("long", format!("first\n{half}<<<<<<< old\n{half}"));
     sandbox.ok("commit Old");
     sandbox.write("long", format!("{half}<<<<<<< old\n{half}<<<<<<< new\n"));
-    let report = sandbox
-        .run("commit New; git-hygiene check HEAD --format json")
-        .json();
-    assert_eq!(
-        (&report["summary"]["errors"], &report["findings"][0]["line"]),
-        (&1.into(), &60_002.into())
-    );
+    sandbox.ok("commit New");
+
+    let report = sandbox.run("git-hygiene check HEAD --format json").json();
+    assert_eq!(report["summary"]["errors"], 1);
+    assert_eq!(report["findings"][0]["line"], 60_002);
 }
 
 #[test]
-fn a_blob_too_large_to_scan_is_judged_by_its_start_and_size() {
+fn a_blob_too_large_to_scan_is_checked_by_its_start_and_size() {
     let sandbox = Sandbox::repo("");
     sandbox.write("program", [&b"\x7fELF"[..], &vec![0; 33 << 20]].concat());
     sandbox.write("text", "words\n".repeat(6 << 20));
     sandbox.ok("git config core.compression 1; commit Large");
+
     for pack in ["true", "git repack -qad"] {
         let run = sandbox.run(&format!("{pack}; git-hygiene check HEAD --format json"));
         assert_eq!(
@@ -101,23 +126,4 @@ fn a_blob_too_large_to_scan_is_judged_by_its_start_and_size() {
         );
         assert_eq!(run.column("unchecked", "rule"), ["file-content", "secrets"]);
     }
-}
-
-fn rules_that_forbid(count: usize, pattern: &str) -> String {
-    let mut policy = String::new();
-    for number in 0..count {
-        policy += &format!("[rules.r{number}]\nkind = 'file-content'\n");
-        policy += &format!("forbid = '{pattern}{number}'\n");
-    }
-    policy
-}
-
-#[test]
-fn too_many_large_regexes_are_refused_once() {
-    let sandbox = Sandbox::empty();
-    sandbox.write("large.toml", rules_that_forbid(2000, r"\w{100}x"));
-
-    let run = sandbox.run(&format!("{CAP} git-hygiene policy --policy large.toml"));
-    let stderr = run.exits(2).stderr;
-    assert_eq!(stderr.matches("limit of 512 MiB").count(), 1, "{stderr}");
 }

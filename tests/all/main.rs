@@ -3,6 +3,7 @@
 mod adoption;
 mod check;
 mod ci;
+mod damage;
 mod docs;
 mod environment;
 mod fleet;

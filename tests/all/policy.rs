@@ -1,5 +1,7 @@
 //! The policy language.
 
+use git_hygiene::policy::presets;
+
 use crate::sandbox::{NONE, NOT_BAD, Sandbox};
 
 #[test]
@@ -27,55 +29,77 @@ reason = "generated"
 }
 
 #[test]
+fn a_mistake_in_a_regex_is_told_in_the_librarys_words() {
+    let sandbox = Sandbox::repo("[rules.message-pattern]\nforbid = '\\q'");
+
+    let run = sandbox.run("git-hygiene policy");
+    run.exits(2).says("unrecognized escape sequence");
+}
+
+#[test]
 fn a_later_file_overrides_key_by_key() {
     let sandbox = Sandbox::repo(
-        "extends = 'team/base.toml'\n[rules.subject-length]\nmax = 9\n[rules.identity]\nlevel = 'off'",
+        "extends = 'team/base.toml'
+        [rules.subject-length]
+        max = 9
+        [rules.identity]
+        level = 'off'",
     );
     sandbox.write(
         "team/base.toml",
-        "extends = 'default'\n[rules.subject-length]\nmin = 5\nmax = 50",
+        "extends = 'default'
+        [rules.subject-length]
+        min = 5
+        max = 50",
     );
-    sandbox.ok(
-        "git config user.email root@localhost; commit Tiny; commit 'Far too long'; commit Fitting",
-    );
-    assert_eq!(
-        sandbox.findings("check base..HEAD"),
-        ["subject-length", "subject-length"]
-    );
+    sandbox.ok("git config user.email root@localhost
+        commit Tiny
+        commit 'Far too long'
+        commit Fitting");
+
+    let findings = sandbox.findings("check base..HEAD");
+    assert_eq!(findings, ["subject-length", "subject-length"]);
 }
 
 #[test]
 fn a_cycle_is_named() {
     let sandbox = Sandbox::repo("extends = 'a.toml'");
     sandbox.write("a.toml", "extends = './.git-hygiene.toml'");
+
     sandbox.run("git-hygiene check").exits(2).says("cycle");
 }
 
 #[test]
 fn levels_follow_the_stage() {
-    let sandbox = Sandbox::repo(&format!(
-        "{NOT_BAD}level = {{ push = 'warn', review = 'error' }}"
-    ));
+    let level = "level = { push = 'warn', review = 'error' }";
+    let sandbox = Sandbox::repo(&format!("{NOT_BAD}{level}"));
     sandbox.ok("commit Bad");
-    for (stage, levels) in [
-        ("commit", &[][..]),
-        ("push", &["warn"]),
-        ("review", &["error"]),
-        ("land", &[]),
-    ] {
-        let run = sandbox.run(&format!(
-            "git-hygiene check HEAD --stage {stage} --format json"
-        ));
-        assert_eq!(run.column("findings", "level"), levels, "{stage}");
-    }
+    let levels_at = |stage: &str| {
+        let command = format!("git-hygiene check HEAD --stage {stage} --format json");
+        sandbox.run(&command).column("findings", "level")
+    };
+
+    assert_eq!(levels_at("commit"), NONE);
+    assert_eq!(levels_at("push"), ["warn"]);
+    assert_eq!(levels_at("review"), ["error"]);
+    assert_eq!(levels_at("land"), NONE);
 }
 
 #[test]
 fn an_exemption_needs_all_of_its_keys() {
-    let exempt =
-        "[[exempt]]\nauthor = 'BUMP[bot]'\nsubject = 'bump'\nrules = '*'\nreason = 'generated'";
-    let sandbox = Sandbox::repo(&format!("{NOT_BAD}{exempt}"));
-    sandbox.ok("commit 'Bad bump'; export GIT_AUTHOR_NAME='bump[bot]'; commit 'Bad other'; commit 'Bad bump'");
+    let sandbox = Sandbox::repo(&format!(
+        "{NOT_BAD}
+        [[exempt]]
+        author = 'BUMP[bot]'
+        subject = 'bump'
+        rules = '*'
+        reason = 'generated'"
+    ));
+    sandbox.ok("commit 'Bad bump'
+        export GIT_AUTHOR_NAME='bump[bot]'
+        commit 'Bad other'
+        commit 'Bad bump'");
+
     assert_eq!(sandbox.findings("check HEAD"), NONE);
     assert_eq!(sandbox.findings("check base..HEAD"), ["bad", "bad"]);
 }
@@ -83,9 +107,14 @@ fn an_exemption_needs_all_of_its_keys() {
 #[test]
 fn one_exempt_file_does_not_excuse_the_rest() {
     let sandbox = Sandbox::repo(
-        "extends = 'default'\n[[exempt]]\npaths = 'vendor/'\nrules = '*'\nreason = 'not ours'",
+        "extends = 'default'
+        [[exempt]]
+        paths = 'vendor/'
+        rules = '*'
+        reason = 'not ours'",
     );
     sandbox.ok("elf vendor/tool; elf tool; commit 'Add tools'");
+
     assert_eq!(sandbox.findings("check HEAD"), ["binary-files tool"]);
 }
 
@@ -93,48 +122,40 @@ fn one_exempt_file_does_not_excuse_the_rest() {
 fn when_narrows_a_rule() {
     let sandbox = Sandbox::repo(&format!("{NOT_BAD}when = {{ paths = 'docs/' }}"));
     sandbox.ok("commit Bad docs/a.md; commit Bad src/a.c");
-    assert_eq!(
-        (
-            sandbox.findings("check HEAD~").len(),
-            sandbox.findings("check HEAD").len()
-        ),
-        (1, 0)
-    );
+
+    assert_eq!(sandbox.findings("check HEAD~"), ["bad"]);
+    assert_eq!(sandbox.findings("check HEAD"), NONE);
 }
 
 #[test]
 fn a_waiver_needs_a_waivable_rule_and_a_reason() {
-    for (waivable, reason, code) in [
-        (true, " it is quoted", 0),
-        (true, "", 1),
-        (false, " it is quoted", 1),
-    ] {
-        let sandbox = Sandbox::repo(&format!("{NOT_BAD}waivable = {waivable}"));
+    let check = |keys: &str, waiver: &str| {
+        let sandbox = Sandbox::repo(&format!("{NOT_BAD}{keys}"));
         sandbox.ok(&format!(
-            "commit $'Bad\\n\\nHygiene-Waiver: bad{reason}\\n\\nMore.'"
+            "commit 'Bad\n\nHygiene-Waiver: {waiver}\n\nMore.'"
         ));
-        let run = sandbox
-            .run("git-hygiene check HEAD --format json")
-            .exits(code);
-        assert_eq!(
-            run.column("waived", "reason"),
-            ["it is quoted"][code as usize..]
-        );
-    }
+        sandbox.run("git-hygiene check HEAD --format json")
+    };
+
+    let waived = check("waivable = true", "bad it is quoted").exits(0);
+    assert_eq!(waived.column("waived", "reason"), ["it is quoted"]);
+
+    let no_reason = check("waivable = true", "bad").exits(1);
+    assert_eq!(no_reason.column("waived", "reason"), NONE);
+
+    let not_waivable = check("", "bad it is quoted").exits(1);
+    assert_eq!(not_waivable.column("waived", "reason"), NONE);
 }
 
 #[test]
 fn since_hides_a_commit_and_its_ancestors() {
     let sandbox = Sandbox::repo("");
-    let since =
-        sandbox.ok("commit Bad; commit 'Bad too'; git rev-parse --short HEAD; commit 'Bad still'");
+    sandbox.ok("commit Bad; commit 'Bad too'; commit 'Bad still'");
+    let since = sandbox.ok("git rev-parse --short HEAD~");
     sandbox.write(".git-hygiene.toml", format!("since = '{since}'\n{NOT_BAD}"));
-    assert_eq!(
-        sandbox
-            .run("git-hygiene check base..HEAD --format json")
-            .json()["summary"]["commits"],
-        1
-    );
+
+    let run = sandbox.run("git-hygiene check base..HEAD --format json");
+    assert_eq!(run.json()["summary"]["commits"], 1);
     sandbox.run("git-hygiene check base..HEAD~").exits(0);
 }
 
@@ -147,10 +168,10 @@ fn a_policy_in_a_commit_reaches_nothing_outside_its_tree() {
         "echo \"extends = '$HOME/secret.toml'\" >.git-hygiene.toml",
         "ln -sf ../secret.toml .git-hygiene.toml",
     ];
+
     for way in ways {
-        let run = sandbox.run(&format!(
-            "{way}; commit Policy; git-hygiene check HEAD --policy-from HEAD"
-        ));
+        sandbox.ok(&format!("{way}; commit Policy"));
+        let run = sandbox.run("git-hygiene check HEAD --policy-from HEAD");
         run.exits(2).says("outside").never_says("hunter2");
     }
 }
@@ -158,22 +179,17 @@ fn a_policy_in_a_commit_reaches_nothing_outside_its_tree() {
 #[test]
 fn each_preset_prints_as_a_policy_that_means_the_same() {
     let sandbox = Sandbox::empty();
-    for (name, _) in git_hygiene::policy::presets::ALL {
-        let printed = sandbox.ok(&format!(
-            "git-hygiene policy --policy {name} | tee copy.toml | grep -v '^#'"
-        ));
-        assert!(printed.contains("[rules.file-size]"), "{name}");
-        assert_eq!(
-            sandbox.ok("git-hygiene policy --policy copy.toml | grep -v '^#'"),
-            printed
-        );
-    }
-}
+    let without_comments = |policy: &str| {
+        sandbox.ok(&format!(
+            "git-hygiene policy --policy {policy} | grep -v '^#'"
+        ))
+    };
 
-#[test]
-fn a_regexs_mistake_is_told_in_the_librarys_words() {
-    Sandbox::repo("[rules.message-pattern]\nforbid = '\\q'")
-        .run("git-hygiene policy")
-        .exits(2)
-        .says("unrecognized escape sequence");
+    for (name, _) in presets::ALL {
+        sandbox.ok(&format!("git-hygiene policy --policy {name} >copy.toml"));
+
+        let printed = without_comments(name);
+        assert!(printed.contains("[rules.file-size]"), "{name}");
+        assert_eq!(without_comments("copy.toml"), printed);
+    }
 }

@@ -1,23 +1,49 @@
 //! A scratch home in which shell scripts run with a cleared environment and fixed dates.
 
-use std::io::Write;
+use std::ffi::OsString;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde_json::Value;
 
 pub const SOURCE: &str = env!("CARGO_MANIFEST_DIR");
 pub const BINARY: &str = env!("CARGO_BIN_EXE_git-hygiene");
 
-/// `commit MESSAGE [PATH [CONTENT]]` commits all there is, without hooks; `elf PATH` writes a program.
+/// Every script can call these.
 const FUNCTIONS: &str = r#"
-put() { mkdir -p "$(dirname "$1")"; printf '%b' "$2" >"$1"; }
-commit() { [ $# -lt 2 ] || put "$2" "${3-$1\n}"; git add -A; git commit -q --no-verify --allow-empty --cleanup=verbatim -m "$1"; }
+# put PATH CONTENT writes a file, with printf's escapes.
+put() {
+  mkdir -p "$(dirname "$1")"
+  printf '%b' "$2" >"$1"
+}
+# commit MESSAGE [PATH [CONTENT]] commits all there is, without hooks.
+commit() {
+  [ $# -lt 2 ] || put "$2" "${3-$1\n}"
+  git add -A
+  git commit -q --no-verify --allow-empty --cleanup=verbatim -m "$1"
+}
+# elf PATH writes the start of a program.
 elf() { put "$1" '\177ELF\0002\0001\0001\0000'; }
 "#;
 
-const CONFIG: &str = "[user]\nname = Ada Quill\nemail = ada@quill.dev\n[init]\ndefaultBranch = main\n\
-    [gc]\nauto = 0\n[maintenance]\nauto = false\n[core]\nfsync = none\n[advice]\ndetachedHead = false\n";
+const CONFIG: &str = "\
+[user]
+name = Ada Quill
+email = ada@quill.dev
+[init]
+defaultBranch = main
+[gc]
+auto = 0
+[maintenance]
+auto = false
+[core]
+fsync = none
+[advice]
+detachedHead = false
+";
+
+const DATE: &str = "1700000000 +0000";
 
 /// Scripts start in `~/work`.
 pub struct Sandbox(tempfile::TempDir);
@@ -30,12 +56,9 @@ pub struct Run {
 
 impl Sandbox {
     pub fn empty() -> Self {
-        let sandbox = Self(
-            tempfile::Builder::new()
-                .prefix("hygiene tést ")
-                .tempdir()
-                .unwrap(),
-        );
+        // The space and the accent catch what is not quoted or not decoded.
+        let home = tempfile::Builder::new().prefix("hygiene tést ").tempdir();
+        let sandbox = Self(home.unwrap());
         sandbox.write("../.gitconfig", CONFIG);
         std::fs::create_dir(sandbox.home().join("tmp")).unwrap();
         sandbox
@@ -47,14 +70,19 @@ impl Sandbox {
         if !policy.is_empty() {
             sandbox.write(".git-hygiene.toml", policy);
         }
-        sandbox.ok("git init -q; put lib/BUILD '# build\\n'; commit 'Start the project (#1)' lib/CMakeLists.txt '# build\\n'; git tag base");
+        sandbox.ok(r"git init -q
+            put lib/BUILD '# build\n'
+            commit 'Start the project (#1)' lib/CMakeLists.txt '# build\n'
+            git tag base");
         sandbox
     }
 
     /// The same, pushed to the bare repository `~/origin.git`.
     pub fn published(policy: &str) -> Self {
         let sandbox = Self::repo(policy);
-        sandbox.ok("git init -q --bare ~/origin.git; git remote add origin ~/origin.git; git push -qu origin main");
+        sandbox.ok("git init -q --bare ~/origin.git
+            git remote add origin ~/origin.git
+            git push -qu origin main");
         sandbox
     }
 
@@ -75,41 +103,41 @@ impl Sandbox {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// Runs a script with `input` as its standard input. It stops at the first command that fails.
     pub fn feed(&self, script: &str, input: &[u8]) -> Run {
-        let mut folders = vec![Path::new(BINARY).parent().unwrap().to_owned()];
-        folders.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap()));
         let mut stdin = tempfile::tempfile().unwrap();
-        stdin
-            .write_all(input)
-            .and_then(|()| std::io::Seek::rewind(&mut stdin))
-            .unwrap();
-        let output = Command::new("bash")
+        stdin.write_all(input).unwrap();
+        stdin.rewind().unwrap();
+
+        let output = self.shell(script).stdin(stdin).output().unwrap();
+        Run {
+            code: output.status.code().unwrap_or(-1),
+            stdout: self.with_tilde(&output.stdout),
+            stderr: self.with_tilde(&output.stderr),
+        }
+    }
+
+    fn shell(&self, script: &str) -> Command {
+        let mut command = Command::new("bash");
+        command
             .args(["-ec", &format!("{FUNCTIONS}{script}")])
             .current_dir(self.path(""))
             .env_clear()
-            .env("PATH", std::env::join_paths(folders).unwrap())
-            .envs([
-                ("HOME", self.home()),
-                ("GIT_CEILING_DIRECTORIES", self.home()),
-                ("SOURCE", Path::new(SOURCE)),
-            ])
+            .env("PATH", search_path())
+            .env("HOME", self.home())
             .env("TMPDIR", self.home().join("tmp"))
-            .envs([("GIT_CONFIG_NOSYSTEM", "1"), ("LC_ALL", "C")])
-            .envs([
-                ("GIT_AUTHOR_DATE", "1700000000 +0000"),
-                ("GIT_COMMITTER_DATE", "1700000000 +0000"),
-            ])
-            .stdin(Stdio::from(stdin))
-            .output()
-            .unwrap();
-        let text = |bytes: &[u8]| {
-            String::from_utf8_lossy(bytes).replace(self.home().to_str().unwrap(), "~")
-        };
-        Run {
-            code: output.status.code().unwrap_or(-1),
-            stdout: text(&output.stdout),
-            stderr: text(&output.stderr),
-        }
+            .env("SOURCE", SOURCE)
+            .env("LC_ALL", "C")
+            .env("GIT_CEILING_DIRECTORIES", self.home())
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_AUTHOR_DATE", DATE)
+            .env("GIT_COMMITTER_DATE", DATE);
+        command
+    }
+
+    /// Output with `~` for the home folder, so that it is the same in every run.
+    fn with_tilde(&self, output: &[u8]) -> String {
+        String::from_utf8_lossy(output).replace(self.home().to_str().unwrap(), "~")
     }
 
     pub fn run(&self, script: &str) -> Run {
@@ -128,6 +156,13 @@ impl Sandbox {
         self.run(&format!("git-hygiene {arguments} --format json"))
             .findings()
     }
+}
+
+/// The binary under test comes first.
+fn search_path() -> OsString {
+    let mut folders = vec![Path::new(BINARY).parent().unwrap().to_owned()];
+    folders.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap()));
+    std::env::join_paths(folders).unwrap()
 }
 
 impl Run {
@@ -163,24 +198,24 @@ impl Run {
     /// One field of each entry in a list of the JSON report.
     #[track_caller]
     pub fn column(&self, list: &str, field: &str) -> Vec<String> {
-        let text = |entry: &Value| entry[field].as_str().unwrap_or_default().to_owned();
-        self.json()[list]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(text)
-            .collect()
+        let mut values = Vec::new();
+        for entry in self.json()[list].as_array().unwrap() {
+            values.push(entry[field].as_str().unwrap_or_default().to_owned());
+        }
+        values
     }
 
+    /// Each finding of the JSON report, as its rule and any path.
     #[track_caller]
     pub fn findings(&self) -> Vec<String> {
-        let pairs = self
-            .column("findings", "rule")
-            .into_iter()
-            .zip(self.column("findings", "path"));
-        pairs
-            .map(|(rule, path)| format!("{rule} {path}").trim_end().to_owned())
-            .collect()
+        let rules = self.column("findings", "rule");
+        let paths = self.column("findings", "path");
+
+        let mut findings = Vec::new();
+        for (rule, path) in rules.iter().zip(paths) {
+            findings.push(format!("{rule} {path}").trim_end().to_owned());
+        }
+        findings
     }
 }
 

@@ -1,5 +1,9 @@
-//! The selected commits are those of `git rev-list`, in its order, on graphs with merges and skewed clocks.
+//! The selected commits are those of `git rev-list`, in its order, on graphs with merges and skewed
+//! clocks.
 
+use git_hygiene::commit::ObjectId;
+use git_hygiene::environment::Environment;
+use git_hygiene::source::git::Repo;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -8,29 +12,51 @@ use crate::sandbox::{EVERY_COMMIT, Sandbox};
 
 const COMMITS: usize = 40;
 
-/// For each commit, how far back its parents are, and how wrong its clock is.
-fn graphs() -> impl Strategy<Value = Vec<(Vec<usize>, u32)>> {
-    let skew = prop_oneof![6 => Just(100u32), 1 => 0..200u32, 1 => 98..102u32];
-    vec((vec(1..6usize, 1..4), skew), COMMITS)
+#[derive(Debug, Clone)]
+struct Node {
+    /// How far back each parent is.
+    steps: Vec<usize>,
+    /// Added to its time. A right clock adds 100.
+    skew: u32,
 }
 
-fn build(graph: &[(Vec<usize>, u32)], tick: u32) -> Sandbox {
+fn graphs() -> impl Strategy<Value = Vec<Node>> {
+    let skew = prop_oneof![6 => Just(100u32), 1 => 0..200u32, 1 => 98..102u32];
+    let node = (vec(1..6usize, 1..4), skew).prop_map(|(steps, skew)| Node { steps, skew });
+    vec(node, COMMITS)
+}
+
+fn ranges() -> impl Strategy<Value = String> {
+    let ends = (vec(0..COMMITS, 1..4), vec(0..COMMITS, 1..3));
+    ends.prop_map(|(hidden, tips)| {
+        let hidden = hidden.iter().map(|number| format!(" ^c{number}"));
+        let tips = tips.iter().map(|number| format!(" c{number}"));
+        hidden.chain(tips).collect()
+    })
+}
+
+/// Each commit is `tick` seconds after the one before it, skew aside.
+fn build(graph: &[Node], tick: u32) -> Sandbox {
     let mut history = History::default();
-    for (number, (steps, skew)) in graph.iter().enumerate() {
-        history.commit(
-            number as u32 * tick + skew,
-            &format!("Change {number}"),
-            &parents(number, steps),
-            "",
-        );
+    for (number, node) in graph.iter().enumerate() {
+        let time = number as u32 * tick + node.skew;
+        let parents = parents(number, &node.steps);
+        history.commit(time, &format!("Change {number}"), &parents, "");
     }
+
     let sandbox = history.import();
     sandbox.write(".git-hygiene.toml", EVERY_COMMIT);
     sandbox
 }
 
-fn lines(text: String) -> Vec<String> {
-    text.lines().map(str::to_owned).collect()
+fn reported(sandbox: &Sandbox, command: &str) -> Vec<String> {
+    let run = sandbox.run(&format!("{command} --format json"));
+    run.column("findings", "commit")
+}
+
+fn rev_list(sandbox: &Sandbox, arguments: &str) -> Vec<String> {
+    let listed = sandbox.ok(&format!("git rev-list {arguments}"));
+    listed.lines().map(str::to_owned).collect()
 }
 
 proptest! {
@@ -41,37 +67,56 @@ proptest! {
         graph in graphs(),
         tick in 0..3u32,
         has_commit_graph in any::<bool>(),
-        ranges in vec((vec(0..COMMITS, 1..3), vec(0..COMMITS, 1..4)), 6),
+        ranges in vec(ranges(), 6),
     ) {
         let sandbox = build(&graph, tick);
         if has_commit_graph {
             sandbox.ok("git commit-graph write --reachable");
         }
-        for (tips, hidden) in ranges {
-            let tips = tips.iter().map(|tip| format!(" c{tip}"));
-            let range: String = hidden.iter().map(|base| format!(" ^c{base}")).chain(tips).collect();
-            let ours = sandbox.run(&format!("git-hygiene check {range} --allow-empty --format json"));
-            prop_assert_eq!(ours.column("findings", "commit"), lines(sandbox.ok(&format!("git rev-list {range}"))), "{}", range);
+
+        for range in ranges {
+            let ours = reported(&sandbox, &format!("git-hygiene check {range} --allow-empty"));
+            prop_assert_eq!(ours, rev_list(&sandbox, &range), "{}", range);
         }
     }
 
     #[test]
-    fn a_push_is_what_no_remote_has(graph in graphs(), published in vec(0..COMMITS, 0..4), tip in 0..COMMITS) {
+    fn an_ancestor_is_found_under_any_skew(graph in graphs(), tick in 0..3u32, tip in 0..COMMITS) {
+        let sandbox = build(&graph, tick);
+        let ancestors = rev_list(&sandbox, &format!("c{tip}"));
+        let tip: ObjectId = ancestors[0].parse().unwrap();
+        let repo = Repo::open(&Environment::new(sandbox.path(""), [])).unwrap();
+
+        for commit in rev_list(&sandbox, "--all") {
+            let is_reached = repo.graph().reaches(&[tip], commit.parse().unwrap()).unwrap();
+            prop_assert_eq!(is_reached, ancestors.contains(&commit), "{}", commit);
+        }
+    }
+
+    #[test]
+    fn a_push_is_what_no_remote_has(
+        graph in graphs(),
+        published in vec(0..COMMITS, 0..4),
+        tip in 0..COMMITS,
+    ) {
         let sandbox = build(&graph, 2);
         for (nth, commit) in published.iter().enumerate() {
             sandbox.ok(&format!("git update-ref refs/remotes/origin/topic{nth} c{commit}"));
         }
-        let line = format!("refs/heads/c{tip} $(git rev-parse c{tip}) refs/heads/new {}", "0".repeat(40));
-        let ours = sandbox.run(&format!("echo {line} | git-hygiene hook pre-push origin url --format json"));
-        prop_assert_eq!(ours.column("findings", "commit"), lines(sandbox.ok(&format!("git rev-list --not --remotes --not c{tip}"))));
+
+        let zeros = "0".repeat(40);
+        let line = format!("refs/heads/c{tip} $(git rev-parse c{tip}) refs/heads/new {zeros}");
+        let ours = reported(&sandbox, &format!("echo {line} | git-hygiene hook pre-push origin url"));
+        prop_assert_eq!(ours, rev_list(&sandbox, &format!("--not --remotes --not c{tip}")));
     }
 
     #[test]
     fn the_suffix_is_asked_of_first_parents(graph in graphs(), tip in 0..COMMITS) {
         let sandbox = build(&graph, 2);
         sandbox.write(".git-hygiene.toml", "[rules.pr-suffix]");
-        let mut ours = sandbox.run(&format!("git-hygiene audit c{tip} --format json")).column("findings", "commit");
-        let mut gits = lines(sandbox.ok(&format!("git rev-list --first-parent c{tip}")));
+
+        let mut ours = reported(&sandbox, &format!("git-hygiene audit c{tip}"));
+        let mut gits = rev_list(&sandbox, &format!("--first-parent c{tip}"));
         ours.sort();
         gits.sort();
         prop_assert_eq!(ours, gits);
