@@ -217,6 +217,7 @@ mod tests {
             "an area of two words",
             commit("git clone, docs: add a cache"),
         );
+        table.case("a colon in code", commit("Set `Vary: Cookie`"));
         table.case(
             "a sentence with a colon",
             commit("Fix the cache: it leaked"),
