@@ -100,8 +100,12 @@ impl CommitRule for Trailers {
             }
         }
         for trailer in &trailers {
-            let wrong_key = self.wrong_key(message, trailer);
-            out.extend(wrong_key.or_else(|| self.wrong_value(message, trailer)));
+            if let Some(fault) = self
+                .wrong_key(trailer)
+                .or_else(|| self.wrong_value(trailer))
+            {
+                fault.report(message, out);
+            }
         }
 
         if trailers.is_empty() && self.require.is_empty() && out.violations.is_empty() {
@@ -153,9 +157,9 @@ impl Trailers {
                 } else {
                     format!("the value of `{key}` matches the forbidden `{pattern}`")
                 };
-                out.push(
-                    Violation::new(problem, "remove the line").in_message(message, trailer.key),
-                );
+                let violation = Violation::new(problem, "remove the line");
+                let place = trailer.key;
+                Fault { violation, place }.report(message, out);
             }
         }
     }
@@ -209,7 +213,7 @@ impl Trailers {
         }
     }
 
-    fn wrong_key(&self, message: &Message, trailer: &Trailer) -> Option<Violation> {
+    fn wrong_key<'a>(&self, trailer: &Trailer<'a>) -> Option<Fault<'a>> {
         let is_allowed = trailer.is(WAIVER) || self.named().any(|key| trailer.is(key));
         if is_allowed {
             return None;
@@ -232,10 +236,13 @@ impl Trailers {
                 format!("write `{meant}`"),
             )
         };
-        Some(violation.in_message(message, trailer.key))
+        Some(Fault {
+            violation,
+            place: trailer.key,
+        })
     }
 
-    fn wrong_value(&self, message: &Message, trailer: &Trailer) -> Option<Violation> {
+    fn wrong_value<'a>(&self, trailer: &Trailer<'a>) -> Option<Fault<'a>> {
         let value = trailer.unfolded();
         let pattern = self.values.iter().find(|(key, _)| trailer.is(key));
         let is_known = self
@@ -263,7 +270,27 @@ impl Trailers {
         } else {
             trailer.value
         };
-        Some(Violation::new(problem, help).in_message(message, place))
+        let violation = Violation::new(problem, help);
+        Some(Fault { violation, place })
+    }
+}
+
+/// A violation in one trailer, before it is placed in the message.
+struct Fault<'a> {
+    violation: Violation,
+    place: &'a str,
+}
+
+impl Fault<'_> {
+    /// Placing one takes a pass over the message, so past a hundred they are only counted.
+    fn report(self, message: &Message, out: &mut Findings) {
+        const MOST: usize = 100;
+
+        if out.violations.len() < MOST {
+            out.push(self.violation.in_message(message, self.place));
+        } else {
+            out.omitted += 1;
+        }
     }
 }
 
