@@ -146,3 +146,18 @@ fn only_a_backport_on_this_branch_stands_for_its_original() {
         ["commit-references"]
     );
 }
+
+#[test]
+fn verbose_without_a_value_cuts_at_the_scissors() {
+    let sandbox = Sandbox::repo("[rules.message-pattern]\npart = 'body'\nforbid = 'Below'");
+    let scissors = "# ------------------------ >8 ------------------------";
+    sandbox.write("../message", format!("Add x\n\n{scissors}\nBelow\n"));
+    let commit = "commit -q --allow-empty -F ~/message";
+
+    sandbox.ok("git-hygiene install commit-msg");
+    sandbox.run(&format!("git {commit}")).exits(1);
+    sandbox.ok(&format!("git -c commit.verbose {commit}"));
+    sandbox.ok(&format!(
+        "printf '[commit]\\nverbose\\n' >>.git/config; git {commit}"
+    ));
+}

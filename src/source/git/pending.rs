@@ -46,9 +46,8 @@ impl Repo {
 
     /// At least the sections `core` and `commit`, each in git's order, since the last value wins.
     fn settings(&self) -> Result<Vec<Setting>> {
-        // gix does not follow an include that `git -c` gives.
-        let flags = self.environment.variable("GIT_CONFIG_PARAMETERS");
-        if flags.is_some_and(|flags| flags.to_ascii_lowercase().contains("include")) {
+        // Of what `git -c` gives, gix follows no include and misreads a key without a value.
+        if self.environment.variable("GIT_CONFIG_PARAMETERS").is_some() {
             return self.settings_from_git();
         }
 

@@ -4,6 +4,7 @@ mod cleanup;
 mod diff;
 mod globs;
 mod landing;
+mod message_fixes;
 mod parsers;
 mod trailers;
 mod trust;
@@ -78,5 +79,3 @@ fn parents(number: usize, steps: &[usize]) -> Vec<usize> {
     }
     parents
 }
-
-mod message_fixes;
