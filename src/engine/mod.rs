@@ -16,6 +16,7 @@ mod pass;
 mod plan;
 mod push;
 mod report;
+mod rework;
 pub mod scan;
 mod since;
 mod stored;
@@ -29,6 +30,7 @@ pub use decision::{Outcome, SkipCause};
 pub use finding::{Finding, Note, Subject, SubjectKind};
 pub use job::{Job, Pull, SquashSettings, Standing, TaggedObject, Target};
 pub use report::{Explanation, Omitted, Report, RuleStages, Unchecked};
+pub use rework::{OpenRange, RangeCheckout, Rework};
 
 use crate::error::{Error, Result};
 use crate::policy::{ConfiguredRule, Policy};

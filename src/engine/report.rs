@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::audit::{Audit, Tally};
-use super::{Engine, Finding, Outcome, SkipCause, Subject};
+use super::{Engine, Finding, Job, Outcome, Rework, SkipCause, Subject};
 use crate::commit::ObjectId;
 use crate::policy::{ConfiguredRule, Level, Place, Policy, RuleMetadata};
 use crate::rules::Stage;
@@ -38,6 +38,9 @@ pub struct Report {
     /// Sentences about the run, from whoever selected the commits.
     pub notes: Vec<String>,
     pub audit: Option<Audit>,
+    /// What was checked, if anything was found in it.
+    pub jobs: Vec<Job>,
+    pub rework: Rework,
     pub(super) tally: Tally,
 }
 
@@ -198,6 +201,12 @@ impl Report {
         }
         self.stages.extend(other.stages);
         self.commits = self.commits.max(other.commits);
+        if self.jobs.is_empty() {
+            self.jobs = other.jobs;
+        }
+        if self.rework.ranges.is_empty() {
+            self.rework = other.rework;
+        }
         self.findings.extend(other.findings);
         self.waived.extend(other.waived);
         self.omitted.extend(other.omitted);

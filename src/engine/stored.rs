@@ -46,6 +46,9 @@ impl Engine<'_> {
             report.drop_repeats();
         }
         report.drop_placeholder_explanations();
+        if !report.findings.is_empty() {
+            report.jobs = jobs.to_vec();
+        }
         Ok(report)
     }
 

@@ -7,6 +7,7 @@ mod named;
 mod options;
 mod proposed;
 mod revisions;
+mod rework;
 mod since;
 mod source;
 mod trusted;

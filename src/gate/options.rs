@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use super::PolicySource;
+use super::rework::{self, Reader};
 use super::since;
 use crate::engine::{Engine, Report, Trace};
 use crate::environment::Environment;
@@ -100,7 +101,9 @@ impl Options {
         for policy in &mut policies {
             since::pin(policy, &origin, None)?;
         }
-        self.check_under(&Vec::from_iter(&policies), Some(repo), check)
+        let mut report = self.check_under(&Vec::from_iter(&policies), Some(repo), check)?;
+        rework::describe(self, repo, &policies[0], Reader::Here, &mut report);
+        Ok(report)
     }
 
     fn check_under(

@@ -6,6 +6,7 @@ use super::Options;
 use super::base::{Trust, load_enforced, load_trusted};
 use super::options::mask_secrets_of_others;
 use super::proposed::{self, Proposed, RULE_ID};
+use super::rework::{self, Reader};
 use crate::commit::ObjectId;
 use crate::engine::{Engine, Job, Report};
 use crate::error::Result;
@@ -22,6 +23,7 @@ pub struct Gate<'a> {
     pub(super) remote: &'a Remote<'a>,
     pub policy: Policy,
     trust: Trust,
+    base: Option<ObjectId>,
     enforced: Option<Policy>,
     /// Why no program runs here, whatever the user allows.
     pub forbids_programs: Option<Unavailable>,
@@ -45,6 +47,7 @@ impl<'a> Gate<'a> {
             remote,
             policy,
             trust,
+            base: base.map(|base| base.commit),
             enforced: load_enforced(options, remote, base)?,
             forbids_programs: None,
         })
@@ -89,7 +92,20 @@ impl<'a> Gate<'a> {
         if let Some(enforced) = &self.enforced {
             report.absorb(run(&self.engine(enforced))?.report);
         }
+        self.describe_rework(&jobs, &mut report);
         Ok(report)
+    }
+
+    fn describe_rework(&self, jobs: &[Job], report: &mut Report) {
+        if report.findings.is_empty() {
+            return;
+        }
+        let has_own_policy = jobs.iter().any(|job| !self.is_untouched(&job.range.tips));
+        let is_needed = has_own_policy && matches!(self.trust, Trust::Base);
+        let reader = Reader::Elsewhere {
+            policy_from: self.base.filter(|_| is_needed),
+        };
+        rework::describe(self.options, self.repo, &self.policy, reader, report);
     }
 
     pub(super) fn trusted_policies(&self) -> Vec<&Policy> {

@@ -1,10 +1,9 @@
-//! What to do about a finding: the advice, the git command, and the alternatives.
+//! What to do about a finding: the advice and its alternatives.
 
-use crate::commit::short;
-use crate::engine::{Finding, Note, Report, Standing};
+use super::commands;
+use crate::engine::{Finding, Note, Report};
 use crate::policy::{FILE_NAME, RuleMetadata};
-use crate::rules::{Attachment, Remedy};
-use crate::text;
+use crate::rules::Attachment;
 
 /// Something to do beside following the advice.
 pub struct Alternative {
@@ -35,64 +34,13 @@ pub fn advice(finding: &Finding) -> &str {
 /// All advice as plain text.
 pub fn help(report: &Report, finding: &Finding) -> String {
     let mut lines = vec![advice(finding).to_owned()];
-    lines.extend(command(finding));
+    lines.extend(commands::for_finding(report, finding));
+    lines.extend(commands::fix_one(report, finding));
     for alternative in alternatives(report, finding) {
         lines.push(alternative.sentence);
         lines.extend(alternative.block.map(|block| block.text().to_owned()));
     }
     lines.join("\n")
-}
-
-/// The git command that fixes the finding, where the commit can still be changed.
-pub fn command(finding: &Finding) -> Option<String> {
-    let subject = &finding.subject;
-    let remedy = finding.violation.remedy;
-    let path = finding.path().unwrap_or_default();
-    let path = text::shell_quote(&path);
-    let head = match (subject.standing, remedy) {
-        (Standing::Open { head }, _) => head,
-        (Standing::Pending, Remedy::Remove) => return Some(format!("git reset -q -- {path}")),
-        (Standing::Pending | Standing::Landed, _) => return None,
-    };
-
-    let id = subject.id?;
-    let is_root = subject.parents.is_empty();
-    let amend = match remedy {
-        Remedy::None | Remedy::Autosquash | Remedy::Linearize => return None,
-        Remedy::Reword => "git commit --amend".to_owned(),
-        Remedy::Edit | Remedy::ResetCommitter => "git commit --amend --no-edit".to_owned(),
-        Remedy::SignOff => "git commit --amend --no-edit --signoff".to_owned(),
-        Remedy::Sign => "git commit --amend --no-edit --gpg-sign".to_owned(),
-        Remedy::ResetAuthor => "git commit --amend --no-edit --reset-author".to_owned(),
-        Remedy::Remove if is_root => {
-            format!("git rm -q --cached -- {path} && git commit --amend --no-edit --allow-empty")
-        }
-        Remedy::Remove => {
-            format!("git reset -q HEAD~ -- {path} && git commit --amend --no-edit --allow-empty")
-        }
-    };
-    if head == Some(id) && remedy == Remedy::Edit {
-        return Some(format!("{amend}  # once the change is staged"));
-    } else if head == Some(id) {
-        return Some(amend);
-    }
-
-    let base = if is_root {
-        "--root".to_owned()
-    } else {
-        format!("{}~", short(&id))
-    };
-    let merges = if subject.parents.len() > 1 {
-        "--rebase-merges "
-    } else {
-        ""
-    };
-    let rebase = format!("git rebase -i {merges}{base}");
-    Some(match remedy {
-        Remedy::Reword => format!("{rebase}  # and mark it \"reword\""),
-        Remedy::Edit => format!("{rebase}  # and mark it \"edit\""),
-        _ => format!("{rebase}  # mark it \"edit\", then:\n{amend} && git rebase --continue"),
-    })
 }
 
 pub fn alternatives(report: &Report, finding: &Finding) -> Vec<Alternative> {

@@ -5,30 +5,34 @@ use anstyle::{AnsiColor, Style};
 
 use super::advice::{self, Block};
 use super::appearance::{BOLD, DIM, ID, SUCCESS, style_of};
-use super::{Appearance, inert, summary, why, wording};
+use super::entries::{self, Entry};
+use super::{Appearance, commands, inert, summary, why, wording};
 use crate::engine::{Finding, Report, Subject};
 use crate::policy::Level;
 use crate::text::{self, printable};
 
-/// After this many, a finding is shown without its excerpt and advice.
+/// After this many entries, a finding is shown without its excerpt and advice.
 const IN_FULL: usize = 24;
+const MOST_REPEATS: usize = 50;
 const PATCH_LINES: usize = 200;
 /// The width of `   = policy: `, after which help is printed.
 const HELP_INDENT: usize = 13;
 
 pub fn render(report: &Report, appearance: Appearance) -> String {
     let mut out = String::new();
-    let (full, brief) = report.findings.split_at(report.findings.len().min(IN_FULL));
-    for findings in full.chunk_by(|a, b| a.subject.is_same(&b.subject)) {
-        out += &heading(&findings[0].subject, appearance);
+    let entries = entries::group(report);
+    let (full, brief) = entries.split_at(entries.len().min(IN_FULL));
+    for entries in full.chunk_by(|a, b| a.first.subject.is_same(&b.first.subject)) {
+        out += &heading(&entries[0].first.subject, appearance);
         out += "\n";
-        for finding in findings {
-            out += &in_full(report, finding, appearance);
+        for entry in entries {
+            out += &in_full(report, entry, appearance);
         }
     }
 
-    for findings in [brief, &report.waived] {
-        for finding in findings {
+    let brief: Vec<_> = brief.iter().flat_map(Entry::findings).collect();
+    for findings in [brief, Vec::from_iter(&report.waived)] {
+        for finding in &findings {
             out += &in_brief(finding, appearance);
         }
         if !findings.is_empty() {
@@ -38,6 +42,10 @@ pub fn render(report: &Report, appearance: Appearance) -> String {
 
     out += &why::render(report, appearance);
     out += &footer(report, appearance);
+    if let Some(command) = commands::fix_all(report) {
+        let command = appearance.paint(BOLD, &printable(&command));
+        out += &format!("\n{}\n    {command}\n", commands::invitation(report));
+    }
     inert::defuse(out, inert::TEXT)
 }
 
@@ -77,7 +85,8 @@ pub fn footer(report: &Report, appearance: Appearance) -> String {
     out
 }
 
-fn in_full(report: &Report, finding: &Finding, appearance: Appearance) -> String {
+fn in_full(report: &Report, entry: &Entry, appearance: Appearance) -> String {
+    let finding = entry.first;
     let prose = |text: &str| {
         let lines = text.split('\n').map(printable);
         let width = appearance.columns() - HELP_INDENT;
@@ -90,10 +99,16 @@ fn in_full(report: &Report, finding: &Finding, appearance: Appearance) -> String
 
     let place = &finding.rule.place;
     let policy_line = format!("{place}: {}", text::shorten(place.excerpt.text.trim(), 60));
-    let mut group = title_and_excerpt(finding, appearance)
+    let mut group = title_and_excerpt(finding, appearance);
+    if !entry.repeats.is_empty() {
+        group = group.element(labelled("also", repeats(entry, appearance)));
+    }
+    group = group
         .element(labelled("policy", prose(&printable(&policy_line))))
         .element(labelled("help", prose(advice::advice(finding))));
-    if let Some(command) = advice::command(finding) {
+    // The oldest commit needs a rebase where the newest would need only an amend.
+    let oldest = entry.repeats.last().unwrap_or(&finding);
+    if let Some(command) = commands::for_finding(report, oldest) {
         group = group.element(labelled("fix", inert::lines(&command)));
     }
 
@@ -110,6 +125,46 @@ fn in_full(report: &Report, finding: &Finding, appearance: Appearance) -> String
     }
 
     format!("{}\n{patch}\n", appearance.renderer().render(&[group]))
+}
+
+/// The other commits with the same fault, each with what sets it apart.
+fn repeats(entry: &Entry, appearance: Appearance) -> String {
+    let mut lines = vec![format!(
+        "in {}",
+        text::count(entry.repeats.len(), "more commit")
+    )];
+    let width = appearance.columns() - HELP_INDENT;
+    for finding in entry.repeats.iter().take(MOST_REPEATS) {
+        let violation = &finding.violation;
+        let title = format!(
+            "{} {}",
+            wording::name(&finding.subject),
+            printable(&finding.subject.title)
+        );
+        lines.push(text::shorten(&title, width).into_owned());
+
+        let mut details = Vec::new();
+        if violation.line != entry.first.violation.line {
+            details.extend(violation.line.map(|line| format!("line {line}")));
+        }
+        if violation.message != entry.first.violation.message {
+            details.push(printable(&violation.message).into_owned());
+        }
+        if !details.is_empty() {
+            let details = details.join(": ");
+            lines.extend(
+                text::wrap(&details, width - 2)
+                    .iter()
+                    .map(|line| format!("  {line}")),
+            );
+        }
+    }
+
+    if entry.repeats.len() > MOST_REPEATS {
+        let rest = text::number(entry.repeats.len() - MOST_REPEATS);
+        lines.push(format!("… and {rest} more; `--format json` has them all"));
+    }
+    lines.join("\n")
 }
 
 fn title_and_excerpt(finding: &Finding, appearance: Appearance) -> Group<'_> {

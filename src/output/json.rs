@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{advice, audit, inert, summary, why, wording};
+use super::{advice, audit, commands, inert, summary, why, wording};
 use crate::engine::{Audit, Explanation, Finding, Report};
 use crate::error::Result;
 use crate::policy::Level;
@@ -18,6 +18,7 @@ struct Document<'a> {
     waived: Vec<FindingEntry<'a>>,
     unchecked: Vec<UncheckedEntry<'a>>,
     summary: Summary,
+    fix: Option<String>,
     notes: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     decisions: Option<Vec<Decision<'a>>>,
@@ -36,6 +37,7 @@ struct FindingEntry<'a> {
     column: Option<usize>,
     message: &'a str,
     help: String,
+    fixable: bool,
     policy_line: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
@@ -87,6 +89,7 @@ pub fn render(report: &Report) -> Result<String> {
             errors: report.count(Level::Error),
             warnings: report.count(Level::Warn),
         },
+        fix: commands::fix_all(report),
         notes: summary::notes(report),
         decisions: report.explains.then_some(decisions),
         audit: report.audit.as_ref().map(rates),
@@ -106,6 +109,7 @@ fn entries<'a>(report: &Report, findings: &'a [Finding]) -> Vec<FindingEntry<'a>
             column: finding.violation.column,
             message: &finding.violation.message,
             help: advice::help(report, finding),
+            fixable: commands::is_fixable(report, finding),
             policy_line: finding.rule.place.to_string(),
             reason: finding.waiver.as_deref(),
         });

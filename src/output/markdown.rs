@@ -1,7 +1,7 @@
 //! Markdown, for a job summary or a comment.
 
 use super::advice::{self, Block};
-use super::{audit, inert, summary, wording};
+use super::{audit, commands, inert, summary, wording};
 use crate::engine::{Audit, Finding, Report};
 use crate::text::{self, Excerpt, printable};
 
@@ -46,6 +46,10 @@ pub fn render(report: &Report) -> String {
         let text = prose(&remark.text.replace('\n', " "));
         out += &format!("- **{}:** {text}\n", remark.label);
     }
+    if let Some(command) = commands::fix_all(report) {
+        out += &format!("- **{}**\n", commands::invitation(report));
+        out += &block("sh", &command);
+    }
     inert::defuse(out.replace("\n\n\n", "\n\n"), inert::TEXT)
 }
 
@@ -74,7 +78,7 @@ fn details(report: &Report, finding: &Finding) -> String {
 
     let place = &finding.rule.place;
     out += &paragraph(&format!("Help: {} (`{place}`)", advice::advice(finding)));
-    if let Some(command) = advice::command(finding) {
+    if let Some(command) = commands::for_finding(report, finding) {
         out += &block("sh", &command);
     }
 

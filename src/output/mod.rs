@@ -3,6 +3,8 @@
 mod advice;
 mod appearance;
 mod audit;
+mod commands;
+mod entries;
 pub mod errors;
 mod forge;
 mod github;

@@ -29,10 +29,10 @@ fn colour_adds_nothing_but_colour() {
 }
 
 #[test]
-fn the_printed_fix_mends_the_commit() {
+fn the_printed_command_fixes_the_commit() {
     let sandbox = Sandbox::published("");
     sandbox.ok("elf \"build/it's here\"; commit 'Add the tool' tool.c");
-    sandbox.ok("eval \"$(git-hygiene check | sed -n 's/^ *= fix: //p')\"");
+    sandbox.ok("eval \"$(git-hygiene check | tail -1)\"");
     assert_eq!(sandbox.ok("git show --name-only --format="), "tool.c");
 }
 

@@ -1,0 +1,53 @@
+//! How a person can get at the checked commits to change them.
+
+use rustc_hash::FxHashSet;
+
+use super::Subject;
+use crate::commit::{Identity, ObjectId};
+
+/// What the commands in a report need beside the findings.
+#[derive(Default)]
+pub struct Rework {
+    pub ranges: Vec<OpenRange>,
+    /// The flags that give `git-hygiene fix` the rules of this run.
+    pub flags: Vec<String>,
+    /// Who reads the report. CI and a server cannot know, and assume the author.
+    pub user: Option<Identity>,
+    /// Whether the user's shell is below the root of the work tree.
+    pub is_in_subfolder: bool,
+    /// The commits that break more than one rule.
+    pub with_several_faults: FxHashSet<ObjectId>,
+}
+
+/// Checked commits that no published main branch has.
+pub struct OpenRange {
+    pub commits: FxHashSet<ObjectId>,
+    /// The arguments that select them for `git-hygiene fix`, at the same stage.
+    pub arguments: Vec<String>,
+    /// The commit below them all, which `fix` never rewrites. `None` at the start of history.
+    pub base: Option<ObjectId>,
+    /// The newest commit of a main branch that they build on, or else the base.
+    pub fork_point: Option<ObjectId>,
+    pub checkout: RangeCheckout,
+}
+
+/// Which branch a rebase of the range must name.
+pub enum RangeCheckout {
+    Current,
+    Branch(String),
+    /// No single branch is known to hold it.
+    Unknown,
+}
+
+impl Rework {
+    pub fn has_several_faults(&self, subject: &Subject) -> bool {
+        subject
+            .id
+            .is_some_and(|id| self.with_several_faults.contains(&id))
+    }
+
+    pub fn range_of(&self, subject: &Subject) -> Option<&OpenRange> {
+        let id = subject.id?;
+        self.ranges.iter().find(|range| range.commits.contains(&id))
+    }
+}
