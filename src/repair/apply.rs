@@ -17,6 +17,8 @@ pub struct Applier<'a> {
     journal: Journal,
     /// Sentences for the user.
     pub notes: Vec<String>,
+    /// Whether opening took back a run that was cut short.
+    has_taken_back: bool,
 }
 
 pub fn refuse_unfinished_command(repo: &Repo) -> Result<()> {
@@ -43,12 +45,14 @@ impl<'a> Applier<'a> {
             repo,
             journal: Journal::open(repo)?,
             notes: Vec::new(),
+            has_taken_back: false,
         };
         if let Some(record) = applier.journal.pending()? {
-            let note = if applier.settle(record)? {
-                "an interrupted `fix` had moved the branches, and is now finished"
+            applier.has_taken_back = !applier.settle(record)?;
+            let note = if applier.has_taken_back {
+                "an interrupted `fix` was taken back"
             } else {
-                "an interrupted `fix` was taken back first"
+                "an interrupted `fix` had moved the branches, and is now finished"
             };
             applier.notes.insert(0, note.to_owned());
         }
@@ -91,6 +95,10 @@ impl<'a> Applier<'a> {
 
     /// Moves back what the last fix moved, and returns those moves.
     pub fn undo(&mut self) -> Result<Vec<RefMove>> {
+        // That was the last fix. The one before it is not meant.
+        if self.has_taken_back {
+            return Ok(Vec::new());
+        }
         let Some(last) = self.journal.last()? else {
             return Err(Error::new("there is no `fix` to undo in this work tree"));
         };
