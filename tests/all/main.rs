@@ -6,6 +6,7 @@ mod ci;
 mod damage;
 mod docs;
 mod environment;
+mod fix;
 mod fleet;
 mod hooks;
 mod input;
