@@ -3,7 +3,7 @@
 use crate::commit::Message;
 use crate::commit::trailers::{CHERRY_PICK_NOTE, Trailer};
 
-use super::mood::is_among;
+use super::english::is_among;
 
 #[derive(Clone, Copy)]
 pub struct Line<'a> {

@@ -2,7 +2,7 @@
 
 use super::body::{self, Line};
 use super::edits;
-use super::mood::is_among;
+use super::english::is_among;
 use crate::commit::Message;
 use crate::commit::trailers::Trailer;
 use crate::rules::{Edit, Fix};

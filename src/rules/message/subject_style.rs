@@ -1,4 +1,4 @@
-use super::{edits, mood};
+use super::{edits, english};
 use crate::commit::Message;
 use crate::rules::Fix;
 use crate::rules::prelude::*;
@@ -148,7 +148,7 @@ impl SubjectStyle {
             return None;
         }
         let word = first.word;
-        let verb = mood::imperative_of(word, first.next())?;
+        let verb = english::imperative_of(word, first.next())?;
 
         let verb = match self.case {
             Case::Any => Case::of(word).apply(verb),
@@ -159,7 +159,7 @@ impl SubjectStyle {
             format!("write `{verb}`, as if giving an order"),
         );
         let violation = violation.in_message(message, word);
-        if first.may_be_name() || !mood::can_replace(word, first.rest) {
+        if first.may_be_name() || !english::can_replace(word, first.rest) {
             return Some(violation);
         }
         Some(violation.with_fix(reword(message, word, &verb)))
@@ -231,7 +231,7 @@ impl<'a> FirstWord<'a> {
     /// Whether it may name a type, a tool, a path or an area, which a fix must not respell.
     fn may_be_name(&self) -> bool {
         let is_area = self.rest.starts_with(':');
-        is_area || is_identifier(self.word) || !mood::is_ordinary(self.word, self.next())
+        is_area || is_identifier(self.word) || !english::is_ordinary(self.word, self.next())
     }
 
     fn next(&self) -> Option<&'a str> {
@@ -249,7 +249,7 @@ fn needs_its_dot(before: &str) -> bool {
     let word = before.rsplit(' ').next().unwrap_or_default();
     word.is_empty()
         || word.ends_with(['.', '/'])
-        || mood::is_among(word, "etc e.g i.e vs al inc ltd")
+        || english::is_among(word, "etc e.g i.e vs al inc ltd")
 }
 
 /// Skips a ticket or an emoji before a conventional header.

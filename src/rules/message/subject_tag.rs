@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{each_of_few, is_same_name, mood};
+use super::{each_of_few, english, is_same_name};
 use crate::commit::subject::TagStyle;
 use crate::rules::prelude::*;
 
@@ -183,7 +183,7 @@ fn looks_like_area(name: &str) -> bool {
     let first_word = name.split(' ').next().unwrap_or_default();
     let is_short = !first_word.is_empty() && name.split(' ').count() <= 3;
     let opens_quotation = name.contains(['`', '"']);
-    is_short && !opens_quotation && !mood::is_surely_verb(first_word)
+    is_short && !opens_quotation && !english::is_surely_verb(first_word)
 }
 
 fn touches(cx: &Context, area: &Globs) -> Fact<bool> {

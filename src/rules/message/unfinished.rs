@@ -1,4 +1,4 @@
-use super::mood::is_among;
+use super::english::is_among;
 use crate::commit::Message;
 use crate::rules::prelude::*;
 
