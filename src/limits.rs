@@ -30,3 +30,5 @@ pub const SUBMODULE_LOOKBACK: usize = 1000;
 pub const FINDINGS_PER_RULE: usize = 1000;
 /// Of one check in one file. More would only bury the other findings.
 pub const FINDINGS_PER_FILE: usize = 100;
+/// The tags or references that are looked up, and the trailers that are shown, for one message.
+pub const PARTS_PER_MESSAGE: usize = 100;

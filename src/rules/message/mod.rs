@@ -26,6 +26,7 @@ pub use edits::{Fixed, apply_fixes};
 
 use super::{Context, Findings};
 use crate::commit::subject;
+use crate::limits::PARTS_PER_MESSAGE;
 use crate::source::{Fact, unavailable};
 use crate::text;
 
@@ -60,12 +61,10 @@ pub(super) fn each_of_few<T>(
     plural: &str,
     check: impl FnMut(T) -> Fact<()>,
 ) -> Fact<()> {
-    const MOST: usize = 100;
-
-    super::each(parts.by_ref().take(MOST), check)?;
+    super::each(parts.by_ref().take(PARTS_PER_MESSAGE), check)?;
     if parts.next().is_some() {
         return Err(unavailable(format!(
-            "the message has more than {MOST} {plural}"
+            "the message has more than {PARTS_PER_MESSAGE} {plural}"
         )));
     }
     Ok(())

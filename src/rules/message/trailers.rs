@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use super::{body, misplaced};
 use crate::commit::trailers::{self, SIGN_OFF, Trailer};
 use crate::commit::{Identity, Message};
+use crate::limits::PARTS_PER_MESSAGE;
 use crate::rules::prelude::*;
 
 pub const KIND: Kind = Kind::commit::<Trailers>("trailers", Scope::MessageForm);
@@ -282,11 +283,9 @@ struct Fault<'a> {
 }
 
 impl Fault<'_> {
-    /// Placing one takes a pass over the message, so past a hundred they are only counted.
+    /// Placing one takes a pass over the message, so past a limit they are only counted.
     fn report(self, message: &Message, out: &mut Findings) {
-        const MOST: usize = 100;
-
-        if out.violations.len() < MOST {
+        if out.violations.len() < PARTS_PER_MESSAGE {
             out.push(self.violation.in_message(message, self.place));
         } else {
             out.omitted += 1;
