@@ -12,7 +12,7 @@ use crate::builds::reading::{MOST_NESTING, ReadResult, Reading};
 use crate::commit::ObjectId;
 
 /// CMake's own commands that say nothing of sources or links.
-const IGNORED: [&str; 27] = [
+const IGNORED: [&str; 26] = [
     "add_compile_definitions",
     "add_compile_options",
     "add_definitions",
@@ -35,7 +35,6 @@ const IGNORED: [&str; 27] = [
     "option",
     "set_property",
     "set_source_files_properties",
-    "set_target_properties",
     "source_group",
     "target_compile_definitions",
     "target_compile_options",
@@ -155,6 +154,7 @@ impl<'r, 'a> Evaluator<'r, 'a> {
             "include" => self.include(&words),
             "add_library" | "add_executable" => self.add_target(command, &words),
             "target_sources" => self.target_sources(&words),
+            "set_target_properties" => self.set_target_properties(command, &words),
             "link_libraries" => self.link_libraries(&words),
             name if name.ends_with("target_link_libraries") => self.target_link_libraries(&words),
             "add_custom_command" | "add_custom_target" | "configure_file" | "execute_process" => {

@@ -96,7 +96,8 @@ impl Dialect for CMake {
     }
 }
 
-/// A wrapper that is given `NAME log` may call its target `acme::base::log` or `acme_log`.
+/// A wrapper that is given `NAME log` may call its target `acme::base::log` or `acme_log`, and
+/// any target may be exported under a namespace.
 fn targets_named(project: &Project, text: &str) -> Fact<Vec<TargetRef>> {
     let names = project.names(System::CMake)?;
     let named = |name: &str| names.get(name).map_or(&[][..], Vec::as_slice);
@@ -111,7 +112,8 @@ fn targets_named(project: &Project, text: &str) -> Fact<Vec<TargetRef>> {
         return Ok(exact.to_vec());
     };
     project.spend(named(name).len() * 64)?;
-    let candidates = named(name).iter().filter(|target| target.is_wrapped);
+    let may_have_prefix = |target: &&TargetRef| target.is_wrapped || text.contains("::");
+    let candidates = named(name).iter().filter(may_have_prefix);
     let likeness = |target: &TargetRef| folders_spelled(prefix, target);
     let best = candidates.clone().map(likeness).max();
     let closest = candidates.filter(|target| Some(likeness(target)) == best);

@@ -74,6 +74,16 @@ impl Evaluator<'_, '_> {
         Ok(())
     }
 
+    /// Under its `EXPORT_NAME`, a target is linked as other projects would link it.
+    pub fn set_target_properties(&mut self, command: &Command, words: &[Word]) -> ReadResult<()> {
+        let mut from_key = words.iter().skip_while(|word| &*word.text != "EXPORT_NAME");
+        let (Some(target), Some(name)) = (words.first(), from_key.nth(1)) else {
+            return Ok(());
+        };
+        let position = self.target_for(name, &command.name);
+        self.add_link(position, target, Section::Links)
+    }
+
     /// These links hold for every target from here down.
     pub fn link_libraries(&mut self, words: &[Word]) -> ReadResult<()> {
         let package = &mut self.reading.package;

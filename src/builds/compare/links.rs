@@ -257,27 +257,37 @@ fn find_gaps<'a>(project: &Project, pair: Pair, suspects: &[&'a Link]) -> Fact<V
     let mut gaps = Vec::new();
     for link in suspects {
         for linked in reach::libraries_of(project, pair.having, link)? {
-            let overlaps = twins::overlaps(project, &linked, Search::Anywhere)?;
-            let Some(overlap) = overlaps.into_iter().find(|overlap| overlap.sources > 0) else {
-                continue;
-            };
-            let Some(inclusion) = usage.inclusion_of(&linked, &overlap)? else {
-                continue;
-            };
-            let doubt = match reach::reaches(project, pair.lacking, &linked)? {
-                Reach::Yes => continue,
-                Reach::No => None,
-                Reach::Unknown(target) => Some(target),
-            };
-            gaps.push(Gap {
-                link,
-                library: overlap.target,
-                inclusion,
-                doubt,
-            });
+            gaps.extend(find_gap(project, pair, &usage, link, &linked)?);
         }
     }
     Ok(gaps)
+}
+
+fn find_gap<'a>(
+    project: &Project,
+    pair: Pair,
+    usage: &Usage,
+    link: &'a Link,
+    linked: &TargetRef,
+) -> Fact<Option<Gap<'a>>> {
+    let overlaps = twins::overlaps(project, linked, Search::Anywhere)?;
+    for overlap in overlaps.into_iter().filter(|overlap| overlap.sources > 0) {
+        let Some(inclusion) = usage.inclusion_of(linked, &overlap)? else {
+            continue;
+        };
+        let doubt = match reach::reaches(project, pair.lacking, linked, &inclusion.header)? {
+            Reach::Yes => return Ok(None),
+            Reach::No => None,
+            Reach::Unknown(target) => Some(target),
+        };
+        return Ok(Some(Gap {
+            link,
+            library: overlap.target,
+            inclusion,
+            doubt,
+        }));
+    }
+    Ok(None)
 }
 
 impl Gap<'_> {

@@ -119,5 +119,6 @@ pub fn compare(input: &Input) -> Fact<Comparison> {
     if input.checks.contains(&Check::Missing) {
         missing::check(&scope, &mut comparison)?;
     }
+    comparison.has_compared |= !comparison.differences.is_empty();
     Ok(comparison)
 }

@@ -11,6 +11,18 @@ const MOST_PEERS: usize = 24;
 /// A word is a role, as `test` is, once this many names end with it.
 const LEAST_OF_A_ROLE: usize = 3;
 
+/// No product needs these, and projects often give them to one build. Only neighbours speak for them.
+const OPTIONAL_ROLES: [&str; 8] = [
+    "bench",
+    "benchmark",
+    "benchmarks",
+    "demo",
+    "example",
+    "fuzz",
+    "fuzzer",
+    "sample",
+];
+
 /// The nearest targets of one kind.
 #[derive(Default)]
 struct Tally {
@@ -54,6 +66,20 @@ pub fn built_like(project: &Project, target: &TargetRef, source: &str) -> Fact<O
         let by_role = tally_nearest(project, target, source, &same_role)?;
         if by_role.are_neighbours || !tally.is_usually_omitted() {
             tally = by_role;
+        }
+    }
+
+    if !tally.are_neighbours {
+        if OPTIONAL_ROLES
+            .iter()
+            .any(|optional| role.eq_ignore_ascii_case(optional))
+        {
+            return Ok(None);
+        }
+        // The other build may leave out this whole part of the tree.
+        let any_kind = tally_nearest(project, target, source, &all.iter().collect::<Vec<_>>())?;
+        if tally.peers == 0 || !any_kind.is_usually_built() {
+            tally = any_kind;
         }
     }
 

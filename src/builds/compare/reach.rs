@@ -17,8 +17,14 @@ pub enum Reach {
     Unknown(TargetRef),
 }
 
-/// Whether `start` links, directly or through others, a target that compiles a source of `library`.
-pub fn reaches(project: &Project, start: &TargetRef, library: &TargetRef) -> Fact<Reach> {
+/// Whether `start` links, directly or through others, a target that compiles a source of `library`,
+/// or another compiled library that has its `header`.
+pub fn reaches(
+    project: &Project,
+    start: &TargetRef,
+    library: &TargetRef,
+    header: &str,
+) -> Fact<Reach> {
     let dialect = start.system().dialect();
     let mut pending = VecDeque::from(parts_of(project, start)?);
     let mut seen: FxHashSet<_> = pending.iter().map(TargetRef::id).collect();
@@ -26,7 +32,8 @@ pub fn reaches(project: &Project, start: &TargetRef, library: &TargetRef) -> Fac
 
     while let Some(target) = pending.pop_front() {
         project.spend(64 * (1 + target.sources.len() + target.links.len()))?;
-        if target.sources.iter().any(|file| library.has(&file.path)) {
+        let offers_header = !target.sources.is_empty() && target.has(header);
+        if offers_header || target.sources.iter().any(|file| library.has(&file.path)) {
             return Ok(Reach::Yes);
         }
         // What a library links for its own use is hardly meant to bring in another for its users.

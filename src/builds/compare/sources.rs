@@ -24,7 +24,7 @@ pub fn check(scope: &Scope, out: &mut Comparison) -> Fact<()> {
             continue;
         }
         for lacking in System::ALL {
-            if !scope.near_owners(lacking, source)?.is_empty() {
+            if is_built_nearby(scope, lacking, source)? {
                 out.has_compared = true;
                 continue;
             }
@@ -38,6 +38,17 @@ pub fn check(scope: &Scope, out: &mut Comparison) -> Fact<()> {
         }
     }
     Ok(())
+}
+
+fn is_built_nearby(scope: &Scope, system: System, source: &str) -> Fact<bool> {
+    let owners = scope.near_owners(system, source)?;
+    let nearest = scope.after.nearest(system, paths::folder_of(source))?;
+    let is_nearest = |owner: &TargetRef| {
+        nearest
+            .as_ref()
+            .is_none_or(|nearest| nearest.file == owner.package.file)
+    };
+    Ok(owners.iter().any(is_nearest))
 }
 
 /// The sources that an edited build file names and did not, or the other way round.
@@ -100,8 +111,13 @@ fn check_source(scope: &Scope, owner: &TargetRef, source: &str, out: &mut Compar
             out.differences.push(twin_lacks(scope.after, &twin, file)?);
         }
     } else if let Some(peer) = peers::built_like(scope.before, owner, source)? {
-        let package = packages.first().unwrap_or(&peer.package);
-        out.differences.push(build_lacks(package, owner, file));
+        // With no build file above the source, one must be made beside the other build's.
+        let name = paths::file_name(&peer.package.file);
+        let build_file = match packages.first() {
+            Some(nearest) => nearest.file.clone(),
+            None => paths::join(&scope.after.homes(lacking, &owner.package.folder)[0], name).into(),
+        };
+        out.differences.push(build_lacks(build_file, owner, file));
     } else {
         let name = &owner.name;
         out.notes.push(format!(
@@ -147,23 +163,24 @@ fn was_lacking(
 /// to leave it out is a decision, and counts.
 fn lacks(project: &Project, owner: &TargetRef, source: &str) -> Fact<bool> {
     let system = owner.system().other();
-    for folder in paths::upwards(paths::folder_of(source)) {
-        if project
-            .packages_in(system, folder)?
-            .iter()
-            .any(|package| names(package, source))
-        {
-            return Ok(false);
-        }
+    let nearest = project.nearest(system, paths::folder_of(source))?;
+    if nearest.is_some_and(|package| names(&package, source)) {
+        return Ok(false);
     }
+
     let packages = project.all_packages(system)?;
     project.spend(32 * packages.len())?;
-    if packages.is_empty() || packages.iter().any(|package| names(package, source)) {
+    let twin = counterpart(project, owner, source)?;
+    let is_umbrella = |package| {
+        twin.as_ref()
+            .is_some_and(|twin| has_umbrella(package, twin, source))
+    };
+    let counts = |package| names(package, source) && !is_umbrella(package);
+    if packages.is_empty() || packages.iter().map(Arc::as_ref).any(counts) {
         return Ok(false);
     }
 
     // Where a twin lists its sources, a list in some other package is for another purpose.
-    let twin = counterpart(project, owner, source)?;
     let packages = match &twin {
         Some(twin) => std::slice::from_ref(&twin.package),
         None => &packages,
@@ -174,6 +191,19 @@ fn lacks(project: &Project, owner: &TargetRef, source: &str) -> Fact<bool> {
         }
     }
     Ok(true)
+}
+
+/// Whether another package builds the source, and the twin's files once more, into one large library.
+/// That is a second way to build the project, and does not make up for a gap in the first.
+fn has_umbrella(package: &Package, twin: &TargetRef, source: &str) -> bool {
+    let is_umbrella = |&position: &usize| {
+        let is_large = package.targets[position].sources.len() > 8 * (twin.sources.len() + 1);
+        is_large
+            && twin
+                .files()
+                .any(|file| package.owners(&file.path).contains(&position))
+    };
+    package.file != twin.package.file && package.owners(source).iter().any(is_umbrella)
 }
 
 fn names(package: &Package, source: &str) -> bool {
@@ -218,13 +248,13 @@ fn counterpart(project: &Project, owner: &TargetRef, source: &str) -> Fact<Optio
     Ok(namesake.filter(|target| target.sources.is_empty()))
 }
 
-/// The source as a build file of this package would name it.
-fn seen_from<'a>(package: &Package, source: &'a str) -> &'a str {
-    paths::below(&package.folder, source).unwrap_or(source)
+/// The source as a build file of this folder would name it.
+fn seen_from<'a>(folder: &str, source: &'a str) -> &'a str {
+    paths::below(folder, source).unwrap_or(source)
 }
 
 fn twin_lacks(project: &Project, twin: &TargetRef, file: &File) -> Fact<Difference> {
-    let source = seen_from(&twin.package, &file.path);
+    let source = seen_from(&twin.package.folder, &file.path);
     let (name, place) = (&twin.name, &file.word.place);
     let message = format!("`{name}` does not build `{source}`; {place} does");
     let help = format!("add `{source}` to the sources of `{name}`");
@@ -238,13 +268,13 @@ fn twin_lacks(project: &Project, twin: &TargetRef, file: &File) -> Fact<Differen
     Ok(Difference::at(&twin.place, &file.path, message, help).with_patch(patch))
 }
 
-fn build_lacks(package: &Package, owner: &TargetRef, file: &File) -> Difference {
-    let source = seen_from(package, &file.path);
-    let (system, name, place) = (package.system, &owner.name, &file.word.place);
+fn build_lacks(build_file: Arc<str>, owner: &TargetRef, file: &File) -> Difference {
+    let source = seen_from(paths::folder_of(&build_file), &file.path);
+    let (system, name, place) = (owner.system().other(), &owner.name, &file.word.place);
     let message = format!("no {system} target builds `{source}`; `{name}` at {place} does");
     let help = format!("add a {system} target like `{name}`");
     let whole_file = Place {
-        file: package.file.clone(),
+        file: build_file,
         ..Place::default()
     };
     Difference::at(&whole_file, &file.path, message, help)

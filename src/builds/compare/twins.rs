@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::builds::model::{File, Target, TargetRef};
+use crate::builds::model::{File, Target, TargetId, TargetRef};
 use crate::builds::project::{Project, owners_among};
 use crate::source::Fact;
 
@@ -40,55 +40,65 @@ impl Overlap {
 /// The closest first.
 pub fn overlaps(project: &Project, target: &TargetRef, search: Search) -> Fact<Vec<Overlap>> {
     let system = target.system().other();
-    // An unlisted header would lead up to the root, which is costly to read.
-    let leads = if target.sources.is_empty() {
-        &target.headers
-    } else {
-        &target.sources
-    };
-
     let mut candidates = BTreeMap::new();
-    let mut add = |owners: Vec<TargetRef>| {
-        project.spend(64 * (owners.len() + 1))?;
-        candidates.extend(owners.into_iter().map(|owner| (owner.id(), owner)));
-        Fact::Ok(!candidates.is_empty())
-    };
-    let mut has_any = false;
-    for file in leads {
-        has_any = add(project.owners_above(system, &file.path)?)?;
-    }
-    if !has_any {
-        for file in target.headers.iter().filter(|_| !target.sources.is_empty()) {
-            has_any = add(project.owners_above(system, &file.path)?)?;
+
+    // A header that is not listed leads up to the root, which is costly to read. So sources go first.
+    for files in [&target.sources, &target.headers] {
+        for file in files {
+            let owners = project.owners_above(system, &file.path)?;
+            measure(project, target, owners, &mut candidates)?;
+        }
+        if candidates
+            .values()
+            .any(|overlap| overlap.is_twin_of(target))
+        {
+            break;
         }
     }
-    if !has_any && search == Search::Anywhere && !leads.is_empty() {
-        let packages = project.all_packages(system)?;
-        for file in leads {
+    if candidates.is_empty() && search == Search::Anywhere {
+        for file in target.files() {
+            let packages = project.all_packages(system)?;
             project.spend(packages.len())?;
-            add(owners_among(&packages, &file.path))?;
+            measure(
+                project,
+                target,
+                owners_among(&packages, &file.path),
+                &mut candidates,
+            )?;
         }
     }
 
-    let mut overlaps = Vec::new();
-    for other in candidates
-        .into_values()
-        .filter(|other| !other.is_file_group)
-    {
-        project.spend(16 * (target.sources.len() + target.headers.len()))?;
-        let shared = |files: &[File]| files.iter().filter(|file| other.has(&file.path)).count();
-        overlaps.push(Overlap {
-            sources: shared(&target.sources),
-            headers: shared(&target.headers),
-            target: other,
-        });
-    }
+    let mut overlaps: Vec<_> = candidates.into_values().collect();
     overlaps.sort_by_cached_key(|overlap| {
         let is_twin = overlap.is_twin_of(target);
         let is_namesake = have_alike_names(target, &overlap.target);
         std::cmp::Reverse((is_twin, overlap.sources, is_namesake, overlap.headers))
     });
     Ok(overlaps)
+}
+
+/// Notes how much each new candidate shares with the target.
+fn measure(
+    project: &Project,
+    target: &Target,
+    candidates: Vec<TargetRef>,
+    known: &mut BTreeMap<TargetId, Overlap>,
+) -> Fact<()> {
+    project.spend(64 * (candidates.len() + 1))?;
+    for other in candidates {
+        if other.is_file_group || known.contains_key(&other.id()) {
+            continue;
+        }
+        project.spend(16 * (target.sources.len() + target.headers.len()))?;
+        let shared = |files: &[File]| files.iter().filter(|file| other.has(&file.path)).count();
+        let overlap = Overlap {
+            sources: shared(&target.sources),
+            headers: shared(&target.headers),
+            target: other,
+        };
+        known.insert(overlap.target.id(), overlap);
+    }
+    Ok(())
 }
 
 pub fn twin_of(project: &Project, target: &TargetRef, search: Search) -> Fact<Option<TargetRef>> {

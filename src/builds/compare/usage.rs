@@ -71,15 +71,20 @@ impl<'a> Usage<'a> {
         let includes = self.includes.get_or_init(|| self.read());
         let includes = includes.as_ref().map_err(Clone::clone)?;
 
-        // A header that no build lists belongs to the source of its name.
+        // Where one build splits a library that the other keeps whole, only the shared part counts.
+        let is_mostly_shared = |target: &TargetRef| 2 * counterpart.sources >= target.sources.len();
         let mut files: Vec<_> = library.files().collect();
-        if counterpart.is_twin_of(library) {
+        if !is_mostly_shared(library) {
+            files.retain(|file| counterpart.target.has(&file.path));
+        }
+        if is_mostly_shared(&counterpart.target) {
             files.extend(&counterpart.target.headers);
         }
         for file in files {
             for inclusion in includes.get(paths::stem(&file.path)).into_iter().flatten() {
                 let name = paths::file_name(&inclusion.header);
                 let header = paths::join(paths::folder_of(&file.path), name);
+                // A header that no build lists belongs to the source of its name.
                 let is_libraries = header == *file.path
                     || (paths::is_compiled(&file.path) && paths::is_header(name));
                 let is_own = self.having.has(&header) || self.lacking.has(&header);

@@ -16,6 +16,7 @@ pub mod format;
 mod generated_files;
 mod lfs_pointers;
 mod memo;
+mod patches;
 mod paths;
 mod portable_paths;
 mod secrets;

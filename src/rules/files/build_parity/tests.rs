@@ -1,0 +1,224 @@
+use super::KIND;
+use crate::rules::fixture::{Table, commit};
+use crate::source::memory::MemoryCommit;
+
+fn bazel(name: &str, rest: &str) -> String {
+    format!("cc_library(name = \"{name}\", hdrs = [\"{name}.h\"], {rest})\n")
+}
+
+/// The libraries `base`, `log` and `net`, of which `log` links `base`.
+fn project() -> MemoryCommit {
+    let mut project = commit("Change");
+    for name in ["base", "log", "net"] {
+        project = project
+            .before(&format!("{name}/{name}.cc"), format!("int {name};\n"))
+            .before(&format!("{name}/{name}.h"), "\n")
+            .before(
+                &format!("{name}/BUILD"),
+                bazel(name, &format!("srcs = [\"{name}.cc\"]")),
+            )
+            .before(
+                &format!("{name}/CMakeLists.txt"),
+                format!("add_library({name} {name}.cc)\n"),
+            );
+    }
+    let links = "add_library(log log.cc)\ntarget_link_libraries(log PUBLIC base)\n";
+    project
+        .before(
+            "log/BUILD",
+            bazel("log", r#"srcs = ["log.cc"], deps = ["//base"]"#),
+        )
+        .before("log/CMakeLists.txt", links)
+}
+
+/// Bazel gains `net/dns.cc`, and CMake's file is this.
+fn cmake_with_dns(cmake: impl AsRef<[u8]>) -> MemoryCommit {
+    project()
+        .file("net/dns.cc", "int dns;\n")
+        .file("net/BUILD", bazel("net", r#"srcs = ["net.cc", "dns.cc"]"#))
+        .file("net/CMakeLists.txt", cmake)
+}
+
+/// CMake gains `net/dns.cc`, and Bazel's file is this.
+fn bazel_with_dns(bazel: impl AsRef<[u8]>) -> MemoryCommit {
+    cmake_with_dns("add_library(net net.cc dns.cc)\n").file("net/BUILD", bazel)
+}
+
+#[test]
+fn sources_in_cmake() {
+    let mut table = Table::new(&KIND, "");
+    for text in [
+        "add_library(net net.cc) # dns.cc\n",
+        "set(SRCS\n  ${CMAKE_CURRENT_SOURCE_DIR}/net.cc\n)\nadd_library(net ${SRCS})\n",
+        "acme_library(NAME net SRCS \"net.cc\" DEPS acme::log)",
+        "add_library(net net.cc)\nif(FALSE)\ntarget_sources(net PRIVATE dns.cc)\nendif()\n",
+        "add_library(net net.cc)\nif(UNIX)\ntarget_sources(net PRIVATE dns.cc)\nendif()\n",
+        "file(GLOB SRCS *.cc)\nadd_library(net ${SRCS})\n",
+        "foreach(x net dns)\nlist(APPEND SRCS ${x}.cc)\nendforeach()\nadd_library(net ${SRCS})\n",
+        "function(lib a b)\nadd_library(${a} ${a}.cc ${b}.cc)\nendfunction()\nlib(net dns)\n",
+        "add_library(net net.cc $<$<BOOL:${DNS}>:dns.cc>)\n",
+        "add_library(net net.cc ${MORE})\n",
+        "add_library(net net.cc\n",
+    ] {
+        table.case(&format!("{text:?}"), cmake_with_dns(text));
+    }
+
+    let included = cmake_with_dns("include(files.cmake)\nadd_library(net ${SRCS})\n");
+    table.case(
+        "in an included file",
+        included.file("net/files.cmake", "set(SRCS net.cc)\n"),
+    );
+    insta::assert_snapshot!(table);
+}
+
+#[test]
+fn sources_in_bazel() {
+    let mut table = Table::new(&KIND, "");
+    for sources in [
+        "[\n    \"net.cc\",  # the core\n]",
+        "glob([\"n*.cc\"])",
+        "glob([\"*.cc\"])",
+        "glob([\"*.cc\"], exclude = [\"dns.cc\"])",
+        "[\"net.cc\"] + select({\":unix\": [\"dns.cc\"], \"//conditions:default\": []})",
+        "[\"%s.cc\" % name for name in [\"net\", \"dns\"]]",
+        "[\"net.cc\"] + more_sources()",
+    ] {
+        let text = bazel("net", &format!("srcs = {sources}"));
+        table.case(&format!("{sources:?}"), bazel_with_dns(text));
+    }
+
+    let loads = bazel_with_dns(format!(
+        "load(':files.bzl', 'SRCS')\n{}",
+        bazel("net", "srcs = SRCS")
+    ));
+    table.case(
+        "in a loaded file",
+        loads.file("net/files.bzl", "SRCS = ['net.cc']\n"),
+    );
+    insta::assert_snapshot!(table);
+}
+
+#[test]
+fn new_and_old_differences() {
+    let mut table = Table::new(&KIND, "");
+    let net = bazel("net", r#"srcs = ["net.cc"]"#);
+    let with = |rest: &str| format!("{net}{rest}\n");
+
+    let library = with(r#"cc_library(name = "dns", srcs = ["dns.cc"])"#);
+    table.case(
+        "a new library",
+        project().file("net/dns.cc", "").file("net/BUILD", &library),
+    );
+
+    let benchmark = |name| format!("cc_binary(name = '{name}', srcs = ['{name}.cc'])\n");
+    let one = project()
+        .before("net/a.cc", "")
+        .before("net/BUILD", with(&benchmark("a")));
+    let two = with(&(benchmark("a") + &benchmark("b")));
+    table.case(
+        "its like is omitted",
+        one.file("net/b.cc", "").file("net/BUILD", two),
+    );
+
+    let sources = |name| bazel("net", &format!("srcs = ['net.cc', '{name}']"));
+    let old = || {
+        project()
+            .before("net/a.cc", "int a;")
+            .before("net/BUILD", sources("a.cc"))
+    };
+    table.case(
+        "an old one",
+        old().file("net/BUILD", sources("a.cc") + "# note\n"),
+    );
+    let renamed = old().delete("net/a.cc").file("net/b.cc", "int a;");
+    table.case(
+        "an old one, renamed",
+        renamed.file("net/BUILD", sources("b.cc")),
+    );
+    table.case("another file", project().file("README.md", "Read me\n"));
+    insta::assert_snapshot!(table);
+}
+
+#[test]
+fn links() {
+    let mut table = Table::new(&KIND, "checks = 'deps'");
+    let bazel_links = |deps: &str| bazel("net", &format!("srcs = [\"net.cc\"], deps = [{deps}]"));
+    let cmake_links =
+        |links: &str| format!("add_library(net net.cc)\ntarget_link_libraries(net {links})\n");
+    let uses = || project().file("net/net.cc", "#include \"base/base.h\"\n");
+    let only_bazel = |links| {
+        uses()
+            .file("net/BUILD", bazel_links("\"//base\""))
+            .file("net/CMakeLists.txt", cmake_links(links))
+    };
+
+    table.case("CMake lacks it", only_bazel("pthread"));
+    table.case("through another library", only_bazel("log"));
+    table.case("an unknown variable", only_bazel("${MORE}"));
+    let alias =
+        only_bazel("acme::core").before("CMakeLists.txt", "add_library(acme::core ALIAS base)");
+    table.case("through an alias", alias);
+    let only_cmake = uses().file("net/CMakeLists.txt", cmake_links("base"));
+    table.case(
+        "Bazel lacks it",
+        only_cmake.file("net/BUILD", bazel_links("\"@zlib\"")),
+    );
+    table.case(
+        "no include",
+        project().file("net/BUILD", bazel_links("\"//base\"")),
+    );
+
+    let linked = || project().before("net/BUILD", bazel_links("\"//base\""));
+    table.case(
+        "only the include is new",
+        linked().file("net/net.cc", "#include <base/base.h>\n"),
+    );
+    let old = || linked().before("net/net.cc", "#include <base/base.h>\n");
+    table.case(
+        "an old one",
+        old().file("net/net.cc", "#include <base/base.h>\n#include <map>\n"),
+    );
+    let indirect = old().before("net/CMakeLists.txt", cmake_links("log"));
+    table.case(
+        "a library stops passing it on",
+        indirect.file("log/CMakeLists.txt", "add_library(log log.cc)\n"),
+    );
+    insta::assert_snapshot!(table);
+}
+
+#[test]
+fn missing_files() {
+    let mut table = Table::new(&KIND, "checks = 'missing'");
+    let lists = "add_library(net\n  net.cc\n  dns.cc\n)\n";
+    let names = |more: &str| project().file("net/CMakeLists.txt", format!("{lists}{more}"));
+
+    table.case("never added", names(""));
+    table.case(
+        "generated",
+        names("add_custom_command(OUTPUT dns.cc COMMAND gen)"),
+    );
+    table.case("from a template", names("").file("net/dns.cc.in", ""));
+    let listed = project().before("net/CMakeLists.txt", lists);
+    table.case(
+        "deleted",
+        listed.clone().before("net/dns.cc", "").delete("net/dns.cc"),
+    );
+    table.case(
+        "an old one",
+        listed.file("net/CMakeLists.txt", format!("{lists}# note\n")),
+    );
+    insta::assert_snapshot!(table);
+}
+
+#[test]
+fn an_overlay() {
+    let mut table = Table::new(&KIND, "overlay = 'utils/overlay'");
+    let overlay = cmake_with_dns("add_library(net net.cc dns.cc)\n")
+        .delete("net/BUILD")
+        .before(
+            "utils/overlay/net/BUILD",
+            bazel("net", r#"srcs = ["net.cc"]"#),
+        );
+    table.case("a source", overlay);
+    insta::assert_snapshot!(table);
+}
