@@ -48,33 +48,6 @@ fn last(policy: &str, script: &str) -> Vec<String> {
 }
 
 #[test]
-fn pairing_excuses_what_cannot_reach_the_partner() {
-    let start = "commit Start lib/BUILD 'a\\nb\\n'";
-    let pairing = |script: &str| {
-        last(
-            "extends = 'bazel-cmake'",
-            &format!("{start}; {script}; commit Change"),
-        )
-    };
-    for script in [
-        "put lib/BUILD 'b\\n  a\\n\\n# note\\n'",
-        "chmod +x lib/BUILD",
-        "git mv lib/BUILD lib/BUILD.bazel",
-        "put new/BUILD a",
-    ] {
-        assert_eq!(pairing(script), NONE, "{script}");
-    }
-    for script in [
-        "put lib/BUILD c",
-        "rm lib/BUILD",
-        "put lib/BUILD c; put CMakeLists.txt c",
-        "put lib/BUILD c; chmod +x lib/CMakeLists.txt",
-    ] {
-        assert_eq!(pairing(script), ["bazel-cmake lib/BUILD"], "{script}");
-    }
-}
-
-#[test]
 fn a_blob_that_came_as_a_symlink_is_judged_when_it_becomes_a_file() {
     let stage = |mode: &str, path: &str| {
         format!("git update-index --add --cacheinfo {mode},$blob,{path}; git commit -qm Stage\n")

@@ -6,9 +6,10 @@ use super::Glob;
 use crate::commit::{file_name, folder_of};
 use crate::text;
 
-const PLACEHOLDERS: [&str; 3] = ["{dir}", "{name}", "{stem}"];
+const NEAREST: &str = "{nearest}";
+const PLACEHOLDERS: [&str; 4] = ["{dir}", "{name}", "{stem}", NEAREST];
 
-/// A glob that may hold `{dir}`, `{name}` and `{stem}`.
+/// A glob that may hold `{dir}`, `{name}` and `{stem}`, or start with `{nearest}`.
 #[derive(Debug, Clone, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Template(String);
@@ -25,46 +26,71 @@ impl TryFrom<String> for Template {
         if Glob::try_from(source.clone())?.is_negated() {
             return Err("`!` has no meaning here: name the files that count".into());
         }
-        let used = source
-            .match_indices('{')
-            .filter_map(|(at, _)| source[at..].split_inclusive('}').next());
-        match used.into_iter().find(|word| !PLACEHOLDERS.contains(word)) {
-            Some(word) => Err(format!(
-                "unknown placeholder `{word}`: {}",
-                text::suggest(word, &PLACEHOLDERS)
-            )),
-            None => Ok(Self(source)),
+
+        for (start, _) in source.match_indices('{') {
+            let word = source[start..].split_inclusive('}').next().unwrap_or("{");
+            if !PLACEHOLDERS.contains(&word) {
+                let suggestion = text::suggest(word, &PLACEHOLDERS);
+                return Err(format!("unknown placeholder `{word}`: {suggestion}"));
+            }
+            if word == NEAREST && (start > 0 || !source[word.len()..].starts_with('/')) {
+                return Err("`{nearest}` is a folder: start the glob with `{nearest}/`".into());
+            }
+        }
+        Ok(Self(source))
+    }
+}
+
+/// What the placeholders stand for.
+struct Values<'a> {
+    dir: &'a [u8],
+    name: &'a [u8],
+    stem: &'a [u8],
+    nearest: &'a [u8],
+}
+
+impl<'a> Values<'a> {
+    fn of(path: &'a [u8]) -> Self {
+        let name = file_name(path).as_bytes();
+        let dot = name.rfind_byte(b'.').filter(|&dot| dot > 0);
+        Self {
+            dir: folder_of(path),
+            name,
+            stem: &name[..dot.unwrap_or(name.len())],
+            nearest: folder_of(path),
         }
     }
-}
 
-fn values(path: &[u8]) -> [&[u8]; 3] {
-    let name = file_name(path).as_bytes();
-    [
-        folder_of(path),
-        name,
-        &name[..name
-            .rfind_byte(b'.')
-            .filter(|&dot| dot > 0)
-            .unwrap_or(name.len())],
-    ]
-}
-
-/// In one pass, so that a file that is itself called `{name}` stays as it is.
-fn fill(mut source: &str, values: [&[u8]; 3]) -> BString {
-    let mut filled = BString::default();
-    while let Some(c) = source.chars().next() {
-        let (length, value) = match PLACEHOLDERS
-            .iter()
-            .position(|word| source.starts_with(word))
-        {
-            Some(index) => (PLACEHOLDERS[index].len(), values[index]),
-            None => (c.len_utf8(), &source.as_bytes()[..c.len_utf8()]),
-        };
-        filled.extend_from_slice(value);
-        source = &source[length..];
+    /// In one pass, so that a file that is itself called `{name}` stays as it is.
+    fn fill(&self, source: &str, write: fn(&[u8], &mut BString)) -> BString {
+        let values = [self.dir, self.name, self.stem, self.nearest];
+        let mut filled = BString::default();
+        let mut rest = source.as_bytes();
+        while let Some(&byte) = rest.first() {
+            let starts = |word: &&str| rest.starts_with(word.as_bytes());
+            if let Some(position) = PLACEHOLDERS.iter().position(starts) {
+                write(values[position], &mut filled);
+                rest = &rest[PLACEHOLDERS[position].len()..];
+            } else {
+                filled.push(byte);
+                rest = &rest[1..];
+            }
+        }
+        filled
     }
-    filled
+}
+
+fn write_plain(value: &[u8], out: &mut BString) {
+    out.extend_from_slice(value);
+}
+
+fn write_escaped(value: &[u8], out: &mut BString) {
+    for &byte in value {
+        if b"*?[]\\!".contains(&byte) {
+            out.push(b'\\');
+        }
+        out.push(byte);
+    }
 }
 
 impl Template {
@@ -72,37 +98,45 @@ impl Template {
         self.0.contains('{')
     }
 
+    /// Whether it names files in or below the changed file's folder.
     pub fn is_near(&self) -> bool {
         self.0.starts_with("{dir}")
     }
 
+    pub fn has_nearest(&self) -> bool {
+        self.0.starts_with(NEAREST)
+    }
+
     pub fn expand(&self, path: &[u8]) -> Glob {
-        let escape = |value: &[u8]| -> Vec<u8> {
-            value
-                .iter()
-                .flat_map(|&byte| {
-                    b"*?[]\\!"
-                        .contains(&byte)
-                        .then_some(b'\\')
-                        .into_iter()
-                        .chain([byte])
-                })
-                .collect()
+        self.expand_at(path, folder_of(path))
+    }
+
+    /// The same, with a folder for `{nearest}`.
+    pub fn expand_at(&self, path: &[u8], nearest: &[u8]) -> Glob {
+        let values = Values {
+            nearest,
+            ..Values::of(path)
         };
-        let [dir, name, stem] = values(path).map(escape);
-        self.glob([&dir, &name, &stem])
+        self.glob(values.fill(&self.0, write_escaped))
     }
 
     /// A glob for all that it could name for any file.
     pub fn widest(&self) -> Glob {
-        self.glob([b"**", b"*", b"*"])
+        let values = Values {
+            dir: b"**",
+            name: b"*",
+            stem: b"*",
+            nearest: b"**",
+        };
+        self.glob(values.fill(&self.0, write_plain))
     }
 
-    fn glob(&self, values: [&[u8]; 3]) -> Glob {
-        let anchor = if self.is_near() { "/" } else { "" };
-        let glob = [anchor.as_bytes(), &fill(&self.0, values)]
-            .concat()
-            .replace("//", "/");
+    fn glob(&self, mut filled: BString) -> Glob {
+        if self.is_near() || self.has_nearest() {
+            filled.insert(0, b'/');
+        }
+        // At the root a folder's name is empty.
+        let glob = filled.replace("//", "/");
         Glob::new(if glob == b"/" { b"**" } else { &glob })
     }
 }
@@ -112,11 +146,15 @@ impl Argument {
         PLACEHOLDERS.iter().any(|word| self.0.contains(word))
     }
 
+    pub fn has_nearest(&self) -> bool {
+        self.0.contains(NEAREST)
+    }
+
     pub fn expand(&self, path: &[u8]) -> BString {
-        let [dir, name, stem] = values(path);
-        fill(
-            &self.0,
-            [if dir.is_empty() { b"." } else { dir }, name, stem],
-        )
+        let mut values = Values::of(path);
+        if values.dir.is_empty() {
+            values.dir = b".";
+        }
+        values.fill(&self.0, write_plain)
     }
 }
