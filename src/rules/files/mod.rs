@@ -14,6 +14,7 @@ mod file_size;
 mod forbidden_paths;
 pub mod format;
 mod generated_files;
+mod if_change;
 mod lfs_pointers;
 mod memo;
 mod patches;
@@ -21,6 +22,7 @@ mod paths;
 mod portable_paths;
 mod secrets;
 mod source_listed;
+mod stray_files;
 mod submodules;
 
 pub(super) use blob::CommitCache;
@@ -28,11 +30,13 @@ pub(super) use blob::CommitCache;
 pub(super) const KINDS: &[super::Kind] = &[
     build_parity::KIND,
     file_pairing::KIND,
+    if_change::KIND,
     generated_files::KIND,
     source_listed::KIND,
     binary_files::KIND,
     file_size::KIND,
     forbidden_paths::KIND,
+    stray_files::KIND,
     portable_paths::KIND,
     file_modes::KIND,
     submodules::KIND,
