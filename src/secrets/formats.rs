@@ -57,7 +57,7 @@ pub const FORMATS: &[Format] = &[
         credential: "app installation token",
         lead: None,
         prefixes: &["ghs_"],
-        body: r"[0-9]+_eyJ[A-Za-z0-9_-]+\.[A-Za-z0-9_-]+\.[A-Za-z0-9_-]+|[A-Za-z0-9]{36,}",
+        body: "[A-Za-z0-9._-]{35,}[A-Za-z0-9_-]",
         sample: "ghs_<d7>_eyJ<w33>.<w130>.<w342>",
     },
     Format {
