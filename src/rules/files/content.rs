@@ -99,6 +99,10 @@ impl<'a> Lines<'a> {
         rest.lines().next().unwrap_or_default()
     }
 
+    pub fn is_blank(&self, index: usize) -> bool {
+        self.line(index).trim_ascii().is_empty()
+    }
+
     pub fn is_added(&self, index: usize) -> bool {
         self.added[index]
     }

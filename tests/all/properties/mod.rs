@@ -1,6 +1,8 @@
 //! Seeded property tests.
 
+mod attributes;
 mod cleanup;
+mod conflicts;
 mod diff;
 mod globs;
 mod landing;

@@ -178,8 +178,7 @@ fn groups(text: &[u8], marker_size: usize) -> Vec<Group<'_>> {
 
 /// The lines that an earlier version has. Blank ones are left out: a diff pairs those at random.
 fn old_lines(lines: &Lines) -> Vec<usize> {
-    let is_old =
-        |&index: &usize| !lines.is_added(index) && !lines.line(index).trim_ascii().is_empty();
+    let is_old = |&index: &usize| !lines.is_added(index) && !lines.is_blank(index);
     (0..lines.count()).filter(is_old).collect()
 }
 
@@ -226,12 +225,13 @@ impl File<'_> {
         if !is_gained {
             return false;
         }
-        if surrounds_old {
+        if surrounds_old || self.circumstances.is_merge {
             return true;
         }
 
         // Where our side deleted the lines, git's conflict too is new as a whole.
-        let has_our_side = is_whole && group[1].line > first.line + 1;
+        let has_our_side =
+            is_whole && (first.line + 1..group[1].line).any(|line| !self.lines.is_blank(line));
         !has_our_side && !self.comes_with_surroundings(first.line..last.line + 1, quote)
     }
 
@@ -261,7 +261,7 @@ impl File<'_> {
     /// The nearest line above that is not blank, or at the top of the file the one below.
     fn neighbour_of(&self, line: usize) -> Option<usize> {
         let mut nearest = (0..line).rev().chain(line + 1..self.lines.count());
-        nearest.find(|&index| !self.lines.line(index).trim_ascii().is_empty())
+        nearest.find(|&index| !self.lines.is_blank(index))
     }
 
     /// Whether the same insertion brings one end of the quotation, or the whole file is new. One end
