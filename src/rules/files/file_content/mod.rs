@@ -1,6 +1,7 @@
 mod checks;
 mod conflicts;
 mod forbidden;
+mod markers;
 mod places;
 mod quotes;
 mod review;
@@ -16,8 +17,9 @@ use super::memo::{Memo, Verdicts};
 use crate::commit::ObjectId;
 use crate::rules::prelude::*;
 use checks::{BuiltIn, Strictness};
-use conflicts::{Circumstances, DEFAULT_SIZE};
+use conflicts::Circumstances;
 use forbidden::Reach;
+use markers::DEFAULT_SIZE;
 use review::{Check, Review};
 
 pub const KIND: Kind = Kind::file::<FileContent>("file-content");
@@ -63,6 +65,7 @@ struct FileContent {
     /// The positions of the checks that find something in a blob, whether it is new or not.
     #[serde(skip)]
     suspicions: Memo<ObjectId, Vec<usize>>,
+    /// Whether a blob has markers, for each marker size.
     #[serde(skip)]
     marked: Memo<(ObjectId, usize), bool>,
     #[serde(skip)]
@@ -201,7 +204,7 @@ impl FileContent {
     fn has_markers(&self, cx: &Context, blob: ObjectId, size: usize) -> Fact<bool> {
         self.marked.get_or((blob, size), || {
             let text = ScannedBlob::read(cx, blob)?.blob.text.clone();
-            Ok(text.is_some_and(|text| conflicts::has_markers(&text, size)))
+            Ok(text.is_some_and(|text| !markers::groups(&text, size).is_empty()))
         })
     }
 }
