@@ -10,46 +10,115 @@ use crate::text;
 pub struct Format {
     pub name: &'static str,
     pub class: &'static str,
+    /// Those that are binary beyond doubt.
+    extensions: &'static [&'static str],
 }
 
-/// Each class and its formats. After a format, the extensions that are binary beyond doubt.
-const CLASSES: [(&str, &str); 5] = [
-    (
-        "executable",
-        "elf=so,o,ko,elf mach-o=dylib pe=exe,dll,pyd coff ar=a,lib,rlib",
-    ),
-    (
-        "image",
-        "png=png jpg=jpg,jpeg gif=gif webp=webp ico=ico bmp=bmp tif=tif,tiff avif=avif \
-         heif=heic psd=psd jxl jp2 jxr cr2",
-    ),
-    ("font", "ttf=ttf otf=otf woff=woff woff2=woff2 eot=eot"),
-    (
-        "archive",
-        "zip=zip,jar,whl,npz,apk gz=gz,tgz xz=xz bz2=bz2 zst=zst 7z=7z tar=tar \
-         rar=rar deb=deb rpm=rpm cab lz4 lz cpio",
-    ),
-    (
-        "other",
-        "llvm-bitcode=bc mlir-bytecode=mlirbc wasm=wasm spirv=spv class=class dex=dex pdf=pdf \
-         sqlite=sqlite der mp4=mp4 mov=mov webm=webm mkv avi mp3=mp3 wav=wav ogg=ogg flac doc \
-         docx=docx xls xlsx=xlsx ppt pptx=pptx odt ods odp epub msi utf-16-text \
-         data=bin,pyc,npy,onnx,tflite,safetensors,vmfb,cubin,hsaco",
-    ),
+const EXECUTABLE: &str = "executable";
+const IMAGE: &str = "image";
+const FONT: &str = "font";
+const ARCHIVE: &str = "archive";
+const OTHER: &str = "other";
+
+const FORMATS: &[Format] = &[
+    format("elf", EXECUTABLE, &["so", "o", "ko", "elf"]),
+    format("mach-o", EXECUTABLE, &["dylib"]),
+    format("pe", EXECUTABLE, &["exe", "dll", "pyd"]),
+    format("coff", EXECUTABLE, &[]),
+    format("ar", EXECUTABLE, &["a", "lib", "rlib"]),
+    format("png", IMAGE, &["png"]),
+    format("jpg", IMAGE, &["jpg", "jpeg"]),
+    format("gif", IMAGE, &["gif"]),
+    format("webp", IMAGE, &["webp"]),
+    format("ico", IMAGE, &["ico"]),
+    format("bmp", IMAGE, &["bmp"]),
+    format("tif", IMAGE, &["tif", "tiff"]),
+    format("avif", IMAGE, &["avif"]),
+    format("heif", IMAGE, &["heic"]),
+    format("psd", IMAGE, &["psd"]),
+    format("jxl", IMAGE, &[]),
+    format("jp2", IMAGE, &[]),
+    format("jxr", IMAGE, &[]),
+    format("cr2", IMAGE, &[]),
+    format("ttf", FONT, &["ttf"]),
+    format("otf", FONT, &["otf"]),
+    format("woff", FONT, &["woff"]),
+    format("woff2", FONT, &["woff2"]),
+    format("eot", FONT, &["eot"]),
+    format("zip", ARCHIVE, &["zip", "jar", "whl", "npz", "apk"]),
+    format("gz", ARCHIVE, &["gz", "tgz"]),
+    format("xz", ARCHIVE, &["xz"]),
+    format("bz2", ARCHIVE, &["bz2"]),
+    format("zst", ARCHIVE, &["zst"]),
+    format("7z", ARCHIVE, &["7z"]),
+    format("tar", ARCHIVE, &["tar"]),
+    format("rar", ARCHIVE, &["rar"]),
+    format("deb", ARCHIVE, &["deb"]),
+    format("rpm", ARCHIVE, &["rpm"]),
+    format("cab", ARCHIVE, &[]),
+    format("lz4", ARCHIVE, &[]),
+    format("lz", ARCHIVE, &[]),
+    format("cpio", ARCHIVE, &[]),
+    format("llvm-bitcode", OTHER, &["bc"]),
+    format("mlir-bytecode", OTHER, &["mlirbc"]),
+    format("wasm", OTHER, &["wasm"]),
+    format("spirv", OTHER, &["spv"]),
+    format("class", OTHER, &["class"]),
+    format("dex", OTHER, &["dex"]),
+    format("pdf", OTHER, &["pdf"]),
+    format("sqlite", OTHER, &["sqlite"]),
+    format("der", OTHER, &[]),
+    format("mp4", OTHER, &["mp4"]),
+    format("mov", OTHER, &["mov"]),
+    format("webm", OTHER, &["webm"]),
+    format("mkv", OTHER, &[]),
+    format("avi", OTHER, &[]),
+    format("mp3", OTHER, &["mp3"]),
+    format("wav", OTHER, &["wav"]),
+    format("ogg", OTHER, &["ogg"]),
+    format("flac", OTHER, &[]),
+    format("doc", OTHER, &[]),
+    format("docx", OTHER, &["docx"]),
+    format("xls", OTHER, &[]),
+    format("xlsx", OTHER, &["xlsx"]),
+    format("ppt", OTHER, &[]),
+    format("pptx", OTHER, &["pptx"]),
+    format("odt", OTHER, &[]),
+    format("ods", OTHER, &[]),
+    format("odp", OTHER, &[]),
+    format("epub", OTHER, &[]),
+    format("msi", OTHER, &[]),
+    format("utf-16-text", OTHER, &[]),
+    DATA,
 ];
 
-const DATA: Format = Format {
-    name: "data",
-    class: "other",
-};
+/// Any binary that has no known magic number.
+const DATA: Format = format(
+    "data",
+    OTHER,
+    &[
+        "bin",
+        "pyc",
+        "npy",
+        "onnx",
+        "tflite",
+        "safetensors",
+        "vmfb",
+        "cubin",
+        "hsaco",
+    ],
+);
 
-fn table() -> impl Iterator<Item = (Format, &'static str)> {
-    CLASSES.iter().flat_map(|&(class, formats)| {
-        let entries = formats
-            .split(' ')
-            .map(|entry| entry.split_once('=').unwrap_or((entry, "")));
-        entries.map(move |(name, extensions)| (Format { name, class }, extensions))
-    })
+const fn format(
+    name: &'static str,
+    class: &'static str,
+    extensions: &'static [&'static str],
+) -> Format {
+    Format {
+        name,
+        class,
+        extensions,
+    }
 }
 
 /// Git's own test.
@@ -60,23 +129,17 @@ pub fn is_binary(head: &[u8]) -> bool {
 impl Format {
     pub fn of(head: &[u8]) -> Self {
         let name = magic(head).or_else(|| inferred(head));
-        let known = Self::all().find(|format| Some(format.name) == name);
-        known.unwrap_or(DATA)
+        let known = FORMATS.iter().find(|format| Some(format.name) == name);
+        *known.unwrap_or(&DATA)
     }
 
     pub fn by_name(path: &[u8]) -> Option<Self> {
         let (_, extension) = file_name(path).rsplit_once_str(".")?;
-        for (format, extensions) in table() {
-            let mut known = extensions.split_terminator(',');
-            if known.any(|known| extension.eq_ignore_ascii_case(known.as_bytes())) {
-                return Some(format);
-            }
-        }
-        None
-    }
-
-    fn all() -> impl Iterator<Item = Self> {
-        table().map(|(format, _)| format)
+        let is_own = |known: &&str| extension.eq_ignore_ascii_case(known.as_bytes());
+        FORMATS
+            .iter()
+            .find(|format| format.extensions.iter().any(is_own))
+            .copied()
     }
 }
 
@@ -143,8 +206,8 @@ impl TryFrom<String> for Selector {
 
     fn try_from(name: String) -> Result<Self, String> {
         let mut valid = vec!["any"];
-        valid.extend(CLASSES.iter().map(|(class, _)| *class));
-        valid.extend(Format::all().map(|format| format.name));
+        valid.extend([EXECUTABLE, IMAGE, FONT, ARCHIVE, OTHER]);
+        valid.extend(FORMATS.iter().map(|format| format.name));
 
         let name = name.to_ascii_lowercase().replace("jpeg", "jpg");
         if valid.contains(&name.as_str()) {
