@@ -136,14 +136,17 @@ fn narrow(bytes: &[u8]) -> Bytes {
     let is_nul = |at: usize| bytes.get(at) == Some(&0);
 
     let mut narrowed = Vec::with_capacity(bytes.len());
-    for (at, &byte) in bytes.iter().enumerate() {
-        let alternates = byte == 0
-            && !is_nul(at.wrapping_sub(1))
-            && !is_nul(at + 1)
-            && (is_nul(at.wrapping_sub(2)) || is_nul(at + 2));
-        if !alternates {
-            narrowed.push(byte);
+    let mut copied = 0;
+    let mut searched = 0;
+    while let Some(offset) = memchr::memchr(0, &bytes[searched..]) {
+        let at = searched + offset;
+        let nuls = bytes[at..].iter().take_while(|&&byte| byte == 0).count();
+        if nuls == 1 && (is_nul(at.wrapping_sub(2)) || is_nul(at + 2)) {
+            narrowed.extend_from_slice(&bytes[copied..at]);
+            copied = at + 1;
         }
+        searched = at + nuls;
     }
+    narrowed.extend_from_slice(&bytes[copied..]);
     Bytes::new(narrowed)
 }
