@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::audit::Blob;
 use super::decision::Decision;
+use super::masking;
 use super::pass::Pass;
 use super::plan::PlannedRule;
 use super::report::{Explanation, Omitted};
@@ -126,7 +127,8 @@ impl Verdict {
         for error in runs.iter_mut().filter_map(|run| run.failure.take()) {
             gather(&mut failure, error);
         }
-        if let Some(error) = failure {
+        if let Some(mut error) = failure {
+            masking::mask_error(&mut error, &pass.plan.engine.masker);
             return Err(*error);
         }
 
@@ -186,7 +188,7 @@ impl Verdict {
 }
 
 impl Details {
-    fn new(pass: &Pass, commit: &Commit, runs: Vec<RuleRun>, blobs: Vec<Blob>) -> Self {
+    fn new(pass: &Pass, commit: &Commit, runs: Vec<RuleRun>, mut blobs: Vec<Blob>) -> Self {
         let masker = pass
             .plan
             .engine
@@ -221,6 +223,9 @@ impl Details {
 
         for result in &mut results {
             result.mask(&masker);
+        }
+        for blob in &mut blobs {
+            masking::mask_path(&mut blob.path, &masker);
         }
         Self {
             subject,

@@ -22,6 +22,7 @@ mod reports;
 mod repositories;
 mod rules;
 mod sandbox;
+mod secrets;
 mod squash;
 mod why;
 mod writing;

@@ -1,0 +1,177 @@
+//! Credentials are found, can be waived, and are never printed.
+
+use crate::sandbox::{NONE, Sandbox};
+
+const FORMATS: [&str; 7] = [
+    "human", "json", "github", "sarif", "junit", "gitlab", "markdown",
+];
+
+/// Letters and digits that look random.
+fn noise(seed: u64, length: usize) -> String {
+    const LETTERS: &[u8] = b"0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    let mut state = seed;
+    let mut text = String::new();
+    for _ in 0..length {
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
+        text.push(LETTERS[(state >> 33) as usize % LETTERS.len()].into());
+    }
+    text
+}
+
+fn token(seed: u64) -> String {
+    format!("ghp_{}", noise(seed, 36))
+}
+
+#[track_caller]
+fn assert_withheld(sandbox: &Sandbox, command: &str, secrets: &[&str]) {
+    let output = sandbox.run(command).to_string();
+    assert!(output.contains("withheld"), "{command}:\n{output}");
+    for secret in secrets {
+        for start in 0..secret.len() - 8 {
+            let piece = &secret[start..start + 8];
+            assert!(!output.contains(piece), "`{piece}` in {command}:\n{output}");
+        }
+    }
+}
+
+#[test]
+fn default_finds_a_token_that_a_later_commit_deletes() {
+    let sandbox = Sandbox::repo("");
+    sandbox.ok(&format!(
+        "commit Add .env 'A={}'; rm .env; commit Drop",
+        token(1)
+    ));
+    assert_eq!(sandbox.findings("check base..HEAD"), ["secrets .env"]);
+}
+
+#[test]
+fn a_waiver_on_a_line_covers_that_line_alone() {
+    let sandbox = Sandbox::repo("");
+    let waived = format!("{} # gitleaks:allow\n", token(1));
+    sandbox.write("a.py", waived.repeat(300));
+    sandbox.ok("commit Add");
+    let run = sandbox.run("git-hygiene check HEAD --format json").exits(0);
+    assert_eq!(run.findings(), NONE);
+    assert_eq!(run.column("waived", "path")[0], "a.py");
+
+    sandbox.write("../strict.toml", "[rules.secrets]\nwaivable = false");
+    sandbox
+        .run("git-hygiene check HEAD --policy ~/strict.toml")
+        .exits(1);
+
+    for number in 0..12 {
+        sandbox.write(&format!("b{number}.py"), waived.repeat(101));
+    }
+    sandbox.write("z.py", waived.repeat(101) + &token(2));
+    sandbox.ok("commit More");
+    assert_eq!(sandbox.findings("check HEAD"), ["secrets z.py"]);
+}
+
+#[test]
+fn no_rule_and_no_format_prints_a_credential() {
+    let sandbox = Sandbox::repo(
+        "[rules.secrets]\npatterns = { acme = 'acme_[A-Za-z0-9]{60}' }\ndisable = 'github-token'
+        [rules.file-content]\nchecks = 'trailing-whitespace'
+        [rules.subject-length]\nmax = 20
+        [rules.subject-style]\ncase = 'upper'
+        [rules.conventional]
+        [rules.sign-off]
+        [rules.no-empty]
+        [rules.portable-paths]",
+    );
+    let known = token(1);
+    let own = format!("acme_{}", noise(2, 60));
+    let padding = "word ".repeat(34);
+
+    // An excerpt keeps 200 bytes, so the padding puts its cut inside the credential.
+    sandbox.write(
+        &format!("{own}/{known}."),
+        format!("{own} {padding} \n{known} {padding} \n"),
+    );
+    sandbox.ok(&format!(
+        "git config user.name '{own} {known}'
+        commit '{own} is tried {padding}'
+        commit '{padding} {own}'
+        commit '{padding} and {known}'
+        commit '{own}({known}): try\n\nHygiene-Waiver: no-empty {padding} {own}'
+        git branch {known}"
+    ));
+
+    let secrets = [&known[4..], &own[5..]];
+    for format in FORMATS {
+        let command = format!("git-hygiene check base..{known} --why --format {format}");
+        assert_withheld(&sandbox, &command, &secrets);
+    }
+    for format in ["json", "html"] {
+        let command = format!("git-hygiene audit base..HEAD --format {format}");
+        assert_withheld(&sandbox, &command, &secrets);
+    }
+}
+
+#[test]
+fn a_policy_and_its_mistakes_print_no_credential() {
+    let sandbox = Sandbox::repo("");
+    let lines = [noise(1, 64), noise(2, 64)];
+    let key = format!(
+        "-----BEGIN {0}-----\n{1}\n-----END {0}-----",
+        "PRIVATE KEY",
+        lines.join("\n")
+    );
+    let token = token(3);
+    let secrets = [&lines[0], &lines[1], &token[4..]];
+
+    let mistakes = [
+        format!("# {}\n{}", key.lines().next().unwrap(), lines.join("\n")),
+        format!("[rules.file-size]\nmax = '''\n{key}'''"),
+        format!("[rules.file-size]\nmax = '{}'", key.replace('\n', " ")),
+        format!("[rules.{token}]"),
+    ];
+    for policy in mistakes {
+        sandbox.write(".git-hygiene.toml", policy);
+        assert_withheld(&sandbox, "git-hygiene check HEAD", &secrets);
+    }
+
+    sandbox.write(
+        ".git-hygiene.toml",
+        format!("[rules.no-empty]\nhelp = '''{token}\n{key}'''"),
+    );
+    sandbox.ok("commit Policy; commit Empty");
+    assert_withheld(&sandbox, "git-hygiene policy", &secrets);
+    assert_withheld(&sandbox, "git-hygiene check HEAD", &secrets);
+    sandbox
+        .run("git-hygiene policy --format json")
+        .exits(0)
+        .json();
+}
+
+/// Read once for each path, these blobs would be 40 GB.
+#[test]
+fn blobs_that_alternate_at_many_paths_are_read_once() {
+    let sandbox = Sandbox::repo("");
+    for number in 0..8 {
+        let text = "an ordinary line\n".repeat(60_000) + &token(number);
+        sandbox.write(&format!("../blob{number}"), text);
+    }
+    let commit = sandbox.ok(
+        r"blobs=($(git hash-object -w ~/blob?))
+        folder=$(for n in {100..299}; do printf '100644 blob %s\t%s\n' ${blobs[n % 8]} $n; done | git mktree)
+        root=$(for n in {100..299}; do printf '040000 tree %s\t%s\n' $folder $n; done | git mktree)
+        git commit-tree -m Add $root",
+    );
+
+    let run = sandbox.run(&format!("git-hygiene check {commit} --format json"));
+    assert_eq!(run.exits(1).findings().len(), 1000);
+}
+
+#[test]
+fn the_error_output_of_a_program_is_masked() {
+    let sandbox = Sandbox::repo(
+        "[rules.secrets]\npatterns = { acme = 'acme_\\w{30}' }
+        [rules.command]\nrun = ['bash', '-c', 'cat >&2; exit 3']",
+    );
+    let own = noise(1, 30);
+    sandbox.ok(&format!("commit 'Try acme_{own}'"));
+    assert_withheld(&sandbox, "git-hygiene check HEAD --allow-commands", &[&own]);
+}
