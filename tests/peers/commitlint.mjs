@@ -1,13 +1,13 @@
 // Prints, for each configuration file and each message on standard input, the rules that
 // commitlint finds broken, each with its level.
-import { readFileSync } from "node:fs";
 import path from "node:path";
+import { text } from "node:stream/consumers";
 
 import lint from "@commitlint/lint";
 import load from "@commitlint/load";
 
 /** @type {{ files: string[], messages: string[] }} */
-const { files, messages } = JSON.parse(readFileSync(0, "utf8"));
+const { files, messages } = JSON.parse(await text(process.stdin));
 
 /**
  * @param {string} file
