@@ -135,6 +135,13 @@ impl Converter<'_> {
 
     fn workspace_scopes(&mut self, package: &str) -> Result<Option<DraftRule>> {
         let workspace = workspace::read(self.file.folder(), package)?;
+        if workspace.scopes.is_empty() {
+            self.out.leave_out(
+                "scope-enum",
+                "the workspace has no packages, so any scope passes",
+            );
+            return Ok(None);
+        }
         if let Some(globs) = workspace.folder_globs.filter(|_| self.grammar.is_usual) {
             let options = json!({
                 "scopes-from": globs,
