@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use bstr::{BString, ByteSlice};
 use serde_json::json;
 
+use super::tree::Tree;
 use crate::adopt::draft::DraftRule;
 use crate::commit::{ObjectId, file_name, folder_of};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::rules::files::format::{self, Format};
 use crate::rules::options::glob_for;
-use crate::source::{Facts, Listing};
 use crate::text;
 
 /// If this many files of one extension are all text, the rest are not read.
@@ -51,9 +51,9 @@ enum Reach {
 }
 
 impl Binaries {
-    pub fn find(facts: &dyn Facts, tree: &Listing) -> Result<Self> {
+    pub fn find(tree: &Tree) -> Result<Self> {
         let mut by_extension = BTreeMap::<&[u8], Vec<File>>::new();
-        for (path, entry) in tree.iter() {
+        for (path, entry) in tree.files.iter() {
             if let Some(blob) = entry.file() {
                 let key = extension(path).map_or(file_name(path).as_bytes(), str::as_bytes);
                 by_extension
@@ -68,25 +68,21 @@ impl Binaries {
             let found_before = binaries.files.len();
             let step = files.len().div_ceil(PROBES);
             for file in files.iter().step_by(step) {
-                binaries.inspect(facts, file)?;
+                binaries.inspect(tree, file)?;
             }
             if step > 1 && binaries.files.len() > found_before {
                 for file in files {
-                    binaries.inspect(facts, file)?;
+                    binaries.inspect(tree, file)?;
                 }
             }
         }
         Ok(binaries)
     }
 
-    fn inspect(&mut self, facts: &dyn Facts, file: &File) -> Result<()> {
-        let head = match facts.head(file.blob).map_err(Error::from) {
-            Ok(head) => head,
-            Err(error) if error.lacks_objects() => {
-                self.missing += 1;
-                return Ok(());
-            }
-            Err(error) => return Err(error),
+    fn inspect(&mut self, tree: &Tree, file: &File) -> Result<()> {
+        let Some(head) = tree.head(file.blob)? else {
+            self.missing += 1;
+            return Ok(());
         };
 
         self.read += 1;

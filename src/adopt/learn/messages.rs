@@ -19,6 +19,8 @@ const USUAL_TYPES: [&str; 11] = [
 const LENGTHS: [usize; 5] = [50, 72, 80, 100, 120];
 /// Subjects this close to a length show whether people trim theirs to fit it.
 const NEAR: usize = 8;
+/// The first letter is checked if at most one subject in this many has the other case.
+const CASE_EXCEPTION_EVERY: usize = 200;
 
 /// A rule that was tried. Its comment completes "N% of the last subjects …".
 struct Tried {
@@ -121,7 +123,8 @@ impl Trial {
                 && let Some(tried) = self.weigh(&format!("length-{max}"), written)
                 && tried.evidence.is_nearly_always()
             {
-                return Some(tried.into_rule("subject"));
+                // It is inferred and may be written down nowhere, so it only warns.
+                return Some(tried.into_rule("subject").with_level(DraftLevel::Warn));
             }
         }
         None
@@ -144,10 +147,26 @@ impl Trial {
 
         let mut rule = DraftRule::of_kind("subject-style", json!({}));
         for habit in habits {
-            rule.comment += &format!("{}\n", habit.sentence("subject"));
-            rule.options.extend(habit.rule.options);
+            rule.comment += &habit.sentence("subject");
+            // Where a team now and then starts with a name, the case cannot be checked.
+            let Evidence { kept, cases } = habit.evidence;
+            if habit.rule.options.contains_key("case")
+                && (cases - kept) * CASE_EXCEPTION_EVERY > cases
+            {
+                rule.comment += " Set `case` to check that, names included.";
+                rule.set("forbid-ending", "");
+            } else {
+                rule.options.extend(habit.rule.options);
+            }
+            rule.comment.push('\n');
         }
-        Some(rule.with_level(DraftLevel::Warn))
+        let checks_nothing = rule.options.values().all(|value| value == "");
+        let level = if checks_nothing {
+            DraftLevel::Off
+        } else {
+            DraftLevel::Warn
+        };
+        Some(rule.with_level(level))
     }
 }
 

@@ -7,6 +7,7 @@ mod history;
 mod messages;
 mod noise;
 mod routine;
+mod tree;
 
 use std::collections::BTreeSet;
 
@@ -15,12 +16,12 @@ use serde_json::json;
 
 use self::binaries::Binaries;
 pub use self::history::History;
+use self::tree::Tree;
 use super::draft::{Draft, DraftRule};
 use crate::engine::Report;
 use crate::error::Result;
 use crate::rules::options::glob_for;
 use crate::source::git::Reader;
-use crate::source::{Facts, Listing};
 use crate::text;
 
 /// Adds to a draft that extends `default`. Any rules that it has came from another linter.
@@ -36,10 +37,10 @@ pub fn learn(history: &History, draft: &mut Draft) -> Result<()> {
     let reader = Reader::new(&history.repo.objects);
     let head = history.repo.objects.commit(history.head)?;
     let view = reader.view(&head);
-    let tree = view.files("".into())?;
+    let tree = Tree::read(&view)?;
     companions::learn(history, &tree, draft)?;
 
-    let mut binaries = Binaries::find(&view, &tree)?;
+    let mut binaries = Binaries::find(&tree)?;
     let mut trial = draft.clone();
     trial.rules.extend(binaries.rule());
     let Some(report) = history.replay(&trial)? else {
@@ -62,12 +63,12 @@ pub fn learn(history: &History, draft: &mut Draft) -> Result<()> {
 }
 
 /// The files that a rule reported and the tree still has, which the team has thus accepted.
-fn still_there(report: &Report, rule: &str, tree: &Listing) -> BTreeSet<BString> {
+fn still_there(report: &Report, rule: &str, tree: &Tree) -> BTreeSet<BString> {
     let mut paths = BTreeSet::new();
     for finding in &report.findings {
         if finding.rule.id == rule
             && let Some(path) = &finding.violation.path
-            && tree.binary_search_by(|(known, _)| known.cmp(path)).is_ok()
+            && tree.has(path)
         {
             paths.insert(path.clone());
         }

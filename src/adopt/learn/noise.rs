@@ -35,7 +35,7 @@ pub fn reduce(history: &History, report: &Report, converted: &[String], draft: &
     }
 }
 
-/// Exempts bots and releases from those of `rules` that are on, where they break one.
+/// Exempts bots and releases from those of `rules` that are on.
 pub fn exempt_routines(history: &History, report: &Report, rules: &[String], draft: &mut Draft) {
     let mut on = Vec::new();
     let mut reported = HashSet::new();
@@ -46,9 +46,7 @@ pub fn exempt_routines(history: &History, report: &Report, rules: &[String], dra
         }
     }
 
-    let mut commits: Vec<&Sampled> = history.commits.iter().collect();
-    commits.retain(|sampled| sampled.is_in(&reported));
-    routine::exempt(&commits, &on, draft);
+    routine::exempt(history, &reported, &on, draft);
 }
 
 struct Noise<'a> {

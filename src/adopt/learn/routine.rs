@@ -1,16 +1,16 @@
 //! Commits that follow a routine of their own: those of bots, and releases. They are no evidence
 //! of what a team keeps to, and the learned rules on messages exempt them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use regex::Regex;
 use serde_json::json;
 
-use super::history::Sampled;
+use super::history::{History, Sampled};
 use crate::adopt::draft::Draft;
-use crate::commit::subject;
+use crate::commit::{ObjectId, subject};
 use crate::rules::options::glob_for;
 
 const BOT_WORDS: [&str; 5] = ["bot", "robot", "dependabot", "renovate", "autoroll"];
@@ -85,14 +85,21 @@ fn release_notes_glob(path: &[u8]) -> Option<String> {
     None
 }
 
-/// Exempts from `rules` each routine that some of the `reported` commits follow.
-pub fn exempt(reported: &[&Sampled], rules: &[String], draft: &mut Draft) {
+/// Exempts from `rules` the bots of the history, and releases if some are `reported`.
+pub fn exempt(
+    history: &History,
+    reported: &HashSet<ObjectId>,
+    rules: &[String],
+    draft: &mut Draft,
+) {
     let mut bots = BTreeSet::new();
     let mut has_releases = false;
     let mut notes = BTreeSet::new();
-    for sampled in reported {
+    for sampled in &history.commits {
         if let Some(bot) = sampled.bot() {
             bots.insert(bot);
+        } else if !sampled.is_in(reported) {
+            continue;
         } else if sampled.has_release_subject() {
             has_releases = true;
         } else {
