@@ -28,6 +28,8 @@ pub struct OpenRange {
     pub base: Option<ObjectId>,
     /// The newest commit of a main branch that they build on, or else the base.
     pub fork_point: Option<ObjectId>,
+    /// The commit on which they can be put in a row without copying anybody else's.
+    pub linear_base: Option<ObjectId>,
     pub checkout: RangeCheckout,
 }
 

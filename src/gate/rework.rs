@@ -28,6 +28,7 @@ struct Describer<'a> {
     reader: Reader,
     /// The published main branches, each under a name that git knows.
     mains: Vec<Ref>,
+    local_mains: Vec<Ref>,
 }
 
 /// Where history is cut too short to say, the report has no commands, and its verdict stands.
@@ -140,11 +141,12 @@ fn flags(options: &Options, reader: Reader) -> Vec<String> {
 
 impl<'a> Describer<'a> {
     fn new(repo: &'a Repo, policy: &Policy, reader: Reader) -> Result<Self> {
-        let mains = Branches::new(repo, policy, Side::Client)?.mains_of_all_remotes()?;
+        let branches = Branches::new(repo, policy, Side::Client)?;
         Ok(Self {
             repo,
             reader,
-            mains,
+            mains: branches.mains_of_all_remotes()?,
+            local_mains: branches.local_mains()?,
         })
     }
 
@@ -169,25 +171,43 @@ impl<'a> Describer<'a> {
         }
 
         let bases = self.newest(&open.boundary)?;
-        let mut fork_point = None;
-        mains.extend(&job.mains);
-        if !mains.is_empty() {
-            fork_point = self.newest(&self.select(tips, mains)?.boundary)?.pop();
-        }
-        let fork_point = fork_point.or(bases.last().copied());
+        let fork_point = self.fork_point(job, mains)?;
+        // Of several bases, the fork point has all that was merged from a main branch.
+        let base = fork_point.filter(|commit| bases.contains(commit));
+        let base = base.or(bases.first().copied());
+        let fork_point = fork_point.or(base);
+        let linear_base = match self.newest(&Vec::from_iter(base.into_iter().chain(fork_point)))?[..]
+        {
+            [newest] if bases.len() <= 1 => Some(newest),
+            _ => fork_point,
+        };
 
         Ok(Some(OpenRange {
             commits: ids(&open),
             arguments: self.arguments(job, &open, &bases)?,
-            // Below several bases, only the fork point has all that was merged from upstream.
-            base: if bases.len() == 1 {
-                Some(bases[0])
-            } else {
-                fork_point
-            },
+            base,
+            linear_base,
             fork_point,
             checkout: self.checkout(job, head)?,
         }))
+    }
+
+    /// The newest commit that the job's branch shares with a main branch other than itself.
+    fn fork_point(&self, job: &Job, mut mains: Vec<ObjectId>) -> Result<Option<ObjectId>> {
+        let tips = &job.range.tips;
+        mains.extend(&job.mains);
+        for main in &self.local_mains {
+            if self
+                .select(tips, vec![main.id])
+                .is_ok_and(|own| !own.commits.is_empty())
+            {
+                mains.push(main.id);
+            }
+        }
+        if mains.is_empty() {
+            return Ok(None);
+        }
+        Ok(self.newest(&self.select(tips, mains)?.boundary)?.pop())
     }
 
     /// The commits that are no ancestor of another one.

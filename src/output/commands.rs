@@ -151,7 +151,7 @@ pub fn for_finding(report: &Report, finding: &Finding) -> Option<String> {
         Remedy::Autosquash => {
             return rebase("-i --autosquash --rebase-merges", range.fork_point, range);
         }
-        Remedy::Linearize => return rebase("--no-rebase-merges", range.base, range),
+        Remedy::Linearize => return rebase("--no-rebase-merges", range.linear_base, range),
         Remedy::Edit | Remedy::Remove => "",
         Remedy::ResetCommitter => " --only",
         Remedy::ResetAuthor => " --only --reset-author",

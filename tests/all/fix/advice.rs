@@ -153,6 +153,26 @@ fn removing_a_merge() {
     push(&sandbox, &["Add a", "Add b"]);
 }
 
+#[test]
+fn removing_a_merge_copies_nothing_of_a_main_branch_that_is_only_local() {
+    let sandbox = Sandbox::repo("[rules.no-merges]\n");
+    sandbox.ok("git switch -qc topic; commit 'Add a' a; git switch -q main; commit Upstream u");
+    sandbox.ok("git switch -q topic; git merge -q --no-edit main");
+
+    sandbox.ok(&command(&sandbox, "--stage review"));
+    assert_eq!(sandbox.ok("git log --format=%s main.."), "Add a");
+}
+
+#[test]
+fn removing_the_merge_of_a_pull_keeps_the_pushed_commits() {
+    let sandbox = on_topic("[rules.no-merges]\n");
+    sandbox.ok("commit Theirs t; git push -qu origin topic; git reset -q --hard HEAD~");
+    sandbox.ok("commit 'Add a' a; git pull -q --no-rebase --no-edit");
+
+    sandbox.ok(&command(&sandbox, "--stage review"));
+    push(&sandbox, &["Theirs", "Add a"]);
+}
+
 const MARK_FOR_EDIT: &str = "export GIT_SEQUENCE_EDITOR=\"sed -i.bak '/[Aa]dd a/s/^pick/edit/'\"";
 
 #[test]

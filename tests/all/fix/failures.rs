@@ -123,6 +123,21 @@ fn an_edit_after_a_kill_is_not_taken_for_a_leftover() {
 }
 
 #[test]
+fn undo_after_a_kill_takes_back_only_that_run() {
+    let stack = Stack::new();
+    let last_call = stack.count_calls();
+    stack.reset();
+    stack.with_fault(last_call, r#"git "$@"; kill -9 $PPID; exit 1"#, FIX);
+
+    stack
+        .sandbox
+        .run("git-hygiene fix --undo")
+        .exits(0)
+        .says("taken back");
+    assert_eq!(state(&stack.sandbox), stack.before);
+}
+
+#[test]
 fn a_lock_or_a_refusing_hook_changes_nothing() {
     let stack = Stack::new();
     for lock in ["index", "HEAD", "refs/heads/lower"] {
