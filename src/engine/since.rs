@@ -24,11 +24,10 @@ impl Engine<'_> {
         }
     }
 
-    /// Fails as [`Self::check`] would if the job's range is not whole.
-    pub fn select(&self, repo: &Repo, job: &Job) -> Result<()> {
+    /// The job's commits after `since`. Fails as [`Self::check`] would if the range is not whole.
+    pub fn select(&self, repo: &Repo, job: &Job) -> Result<Selection> {
         let range = narrow(repo, &job.range, &self.since(repo)?)?;
-        repo.graph().select(&range)?;
-        Ok(())
+        repo.graph().select(&range)
     }
 }
 

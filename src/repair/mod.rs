@@ -60,8 +60,7 @@ pub fn fix(request: &Request, options: &Options) -> Result<Fixed> {
         Some(Applier::open(&repo)?)
     };
 
-    let policy = options.source.load(&repo)?;
-    let scope = Scope::select(&repo, &policy, options, &request.revisions)?;
+    let scope = Scope::select(&repo, options, &request.revisions)?;
     Run::new(&repo, &scope, request)?.finish(applier)
 }
 

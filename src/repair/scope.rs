@@ -1,12 +1,10 @@
 //! The range that a fix works on, and the check of it in any state of the rewrite.
 
-use std::cell::RefCell;
-
 use rustc_hash::FxHashSet;
 
 use super::stack::Stack;
 use crate::commit::short;
-use crate::engine::{Job, Report, Standing};
+use crate::engine::{Engine, Job, Report, Standing};
 use crate::error::{Error, Result};
 use crate::gate::Options;
 use crate::policy::Policy;
@@ -17,49 +15,53 @@ use crate::source::git::{Range, Repo, Selection};
 pub struct Scope<'a> {
     repo: &'a Repo,
     pub options: &'a Options,
-    revisions: &'a [String],
     /// The job of each policy, as selected before any ref moved.
-    jobs: RefCell<Vec<Job>>,
-    /// Knows the secrets of every policy, once a check has run.
-    pub masker: RefCell<Masker>,
+    jobs: Vec<Job>,
+    /// Knows the secrets of every policy.
+    pub masker: Masker,
     pub range: Range,
-    /// The commits that may be repaired.
+    /// The commits that may be repaired: those of the range that some policy checks.
     pub selection: Selection,
     /// Set where a remote has every commit, so that only `HEAD` is checked, and nothing is fixed.
     pub is_all_pushed: bool,
 }
 
 impl<'a> Scope<'a> {
-    pub fn select(
-        repo: &'a Repo,
-        policy: &Policy,
-        options: &'a Options,
-        revisions: &'a [String],
-    ) -> Result<Self> {
-        let job = select_job(repo, policy, options, revisions)?;
-        let is_all_pushed = revisions.is_empty() && job.range.only_tips;
+    pub fn select(repo: &'a Repo, options: &'a Options, names: &[String]) -> Result<Self> {
+        let mut scope = Self {
+            repo,
+            options,
+            jobs: Vec::new(),
+            masker: Masker::default(),
+            range: Range::default(),
+            selection: Selection::default(),
+            is_all_pushed: false,
+        };
+        options.check_history(repo, |engine| {
+            scope.add_policy(engine, names)?;
+            Ok(engine.empty_report())
+        })?;
+        Ok(scope)
+    }
 
-        let mut selection = Selection::default();
-        if !is_all_pushed {
-            selection = repo.graph().select(&job.range)?;
-            if selection.commits.is_empty() {
+    fn add_policy(&mut self, engine: &Engine, names: &[String]) -> Result<()> {
+        let job = select_job(self.repo, engine.policy, self.options, names)?;
+        self.is_all_pushed = names.is_empty() && job.range.only_tips;
+        self.masker = engine.masker.clone();
+        self.range = job.range.clone();
+
+        if !self.is_all_pushed {
+            let selection = engine.select(self.repo, &job)?;
+            if selection.commits.is_empty() && revisions::is_empty(self.repo, &job.range)? {
                 let error = revisions::refuse_empty(&job.label);
                 return Err(error.hint("check the order of the revisions"));
             }
+            if selection.commits.len() > self.selection.commits.len() {
+                self.selection = selection;
+            }
         }
-
-        let scope = Self {
-            repo,
-            options,
-            revisions,
-            range: job.range.clone(),
-            jobs: RefCell::new(vec![job]),
-            masker: RefCell::default(),
-            selection,
-            is_all_pushed,
-        };
-        scope.refuse_published(policy)?;
-        Ok(scope)
+        self.jobs.push(job);
+        self.refuse_published(engine.policy)
     }
 
     /// If a main branch has any commit of the range, it has one of those at its bottom.
@@ -105,20 +107,12 @@ impl<'a> Scope<'a> {
 
     /// Checks the range with its commits as they stand in `stack`.
     pub fn check(&self, stack: &Stack) -> Result<Report> {
-        let mut position = 0;
+        let mut jobs = self.jobs.iter();
         self.options.check_history(self.repo, |engine| {
-            let mut jobs = self.jobs.borrow_mut();
-            if position == jobs.len() {
-                jobs.push(select_job(
-                    self.repo,
-                    engine.policy,
-                    self.options,
-                    self.revisions,
-                )?);
-            }
-            let job = rewritten_job(&jobs[position], stack);
-            position += 1;
-            self.masker.replace(engine.masker.clone());
+            let job = jobs
+                .next()
+                .ok_or_else(|| Error::new("the policy changed meanwhile"))?;
+            let job = rewritten_job(job, stack);
 
             let check = || engine.check(self.repo, std::slice::from_ref(&job));
             self.repo.with_objects(self.options.source.may_fetch, check)

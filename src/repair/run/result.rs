@@ -91,7 +91,7 @@ impl Run<'_> {
         }
 
         changes.notes.extend(self.remarks()?);
-        changes.mask(&self.scope.masker.borrow());
+        changes.mask(&self.scope.masker);
         Ok(changes)
     }
 

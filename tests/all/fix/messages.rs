@@ -1,7 +1,7 @@
 //! Messages, sign-offs, and all of a commit that must survive its rewriting.
 
 use super::{STYLE, on_topic, state, subjects};
-use crate::sandbox::NOT_BAD;
+use crate::sandbox::{NOT_BAD, Sandbox};
 
 #[test]
 fn shows_each_change_and_how_to_undo_it() {
@@ -42,6 +42,29 @@ fn signs_off_only_the_users_own_commits_and_once() {
         trailers,
         "Add a Signed-off-by: Ada Quill <ada@quill.dev>\nAdd b"
     );
+}
+
+#[test]
+fn commits_before_since_are_not_signed_off() {
+    let sandbox = Sandbox::repo("since = 'base'\n[rules.sign-off]\n");
+    sandbox.ok("commit 'Add a' a; git-hygiene fix --signoff");
+    assert_eq!(
+        sandbox.ok("git rev-parse HEAD~"),
+        sandbox.ok("git rev-parse base")
+    );
+}
+
+#[test]
+fn a_secret_in_a_repaired_line_is_not_shown() {
+    let sandbox = on_topic(&format!(
+        "{STYLE}[rules.secrets]\npatterns = {{ own = 'acme-[0-9]+' }}\n"
+    ));
+    sandbox.ok("commit 'added acme-12345678.' a");
+    sandbox
+        .run("git-hygiene fix")
+        .exits(1)
+        .says("+ Add")
+        .never_says("12345678");
 }
 
 #[test]
