@@ -1,6 +1,6 @@
 //! Finds and opens the repository that git would use in an environment.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use gix::discover::upwards;
 
@@ -13,11 +13,12 @@ pub(super) fn open(environment: &Environment) -> Result<Option<gix::Repository>>
     let opened = match environment.variable_path("GIT_DIR") {
         Some(git_dir) => {
             let options = gix::open::Options::default().open_path_as_is(true);
+            let git_dir = name_git_folder(&git_dir);
             gix::ThreadSafeRepository::open_opts(git_dir, options.cli_overrides(settings))
         }
         None => {
             let found = gix::ThreadSafeRepository::discover_opts(
-                environment.folder(),
+                name_git_folder(environment.folder()),
                 search_options(environment),
                 |options, _| options.cli_overrides(settings),
             );
@@ -31,6 +32,17 @@ pub(super) fn open(environment: &Environment) -> Result<Option<gix::Repository>>
     let mut repository = opened.doing("open the repository")?.to_thread_local();
     repository.objects.ignore_replacements = true;
     Ok(Some(repository))
+}
+
+/// gix cannot open a `.git` folder that is called `.`, which is where git starts a server's hooks.
+fn name_git_folder(path: &Path) -> PathBuf {
+    if path == Path::new(".")
+        && let Ok(named) = gix::path::realpath(path)
+        && named.ends_with(".git")
+    {
+        return named;
+    }
+    path.to_owned()
 }
 
 /// The root of the work tree around the folder, found without the cost of opening its repository.
