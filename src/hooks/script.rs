@@ -28,6 +28,9 @@ $hygiene_input
 END
 }
 "#;
+/// `git lfs install` shows the start of a hook that is in its way, and advises overwriting it.
+const LFS_NOTE: &str =
+    "# Git LFS: this hook uploads your files. \"Hook already exists\" needs no action.\n";
 const REWIND: &str = "hygiene_rewind\n";
 const CHECK: &str = "\"$hygiene\" hook {name}{options} \"$@\" || exit\n";
 const RUN_KEPT: &str = r#"if [ -x "${0%/*}/{name}.before-git-hygiene" ]; then
@@ -45,6 +48,7 @@ const PIECES: &[&str] = &[
     "# git-hygiene hook: written by{any}\n",
     FIND_PROGRAM,
     SAVE_INPUT,
+    LFS_NOTE,
     REWIND,
     CHECK,
     RUN_KEPT,
@@ -214,7 +218,10 @@ impl Script {
     /// The hook that checks, and runs the kept hook.
     pub fn render(&self, hook: Hook, program: &str, options: &Options) -> Vec<u8> {
         let named = |piece: &str| piece.replace("{name}", hook.name());
-        let find_program = named(FIND_PROGRAM).replace("{program}", &shell_quote(program));
+        let mut setup = named(FIND_PROGRAM).replace("{program}", &shell_quote(program));
+        if hook == Hook::PrePush {
+            setup.insert_str(0, LFS_NOTE);
+        }
         let check = named(CHECK).replace("{options}", &options.to_string());
 
         let steps = match hook {
@@ -224,7 +231,7 @@ impl Script {
             Hook::PrePush => [check, named(RUN_KEPT_AND_LFS)],
             Hook::PreReceive | Hook::Update => [check, named(RUN_KEPT)],
         };
-        self.around(hook, &find_program, &steps)
+        self.around(hook, &setup, &steps)
     }
 
     /// The added lines and the kept hook, at `path` from the hook's folder, with no check.
