@@ -61,6 +61,9 @@ fn describe(diagnosis: &mut Diagnosis, repo: &Repo) -> String {
     if let Some(kept) = &diagnosis.kept {
         rows += &row("also runs", &kept.to_string_lossy());
     }
+    for note in &diagnosis.notes {
+        rows += &row("note", note);
+    }
     rows
 }
 

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::Hook;
+use super::caller::{self, Flaw, OnError};
 use super::location::{Kind, Location};
 use super::mirror::Mirror;
 use super::script::Options;
 use super::slot::{self, Owner, Slot};
+use super::{Hook, program};
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::source::git::Repo;
@@ -32,7 +33,7 @@ const LEFTHOOK_EXTENSIONS: &[&str] = &["yml", "yaml", "toml", "json", "jsonc"];
 /// The state of one hook.
 pub struct Diagnosis {
     pub hook: Hook,
-    /// The file that calls git-hygiene, if git reaches one.
+    /// The file, or the key of git's configuration, that calls git-hygiene, if git reaches one.
     pub caller: Option<PathBuf>,
     /// The binary and its version, or the tool that provides one.
     pub program: Option<String>,
@@ -40,6 +41,8 @@ pub struct Diagnosis {
     /// Another tool's hook, which ours runs.
     pub kept: Option<PathBuf>,
     pub faults: Vec<Fault>,
+    /// What may stop a hook that runs today.
+    pub notes: Vec<String>,
 }
 
 pub struct Fault {
@@ -83,6 +86,7 @@ impl<'a> Examination<'a> {
                 options: Options::default(),
                 kept: None,
                 faults: Vec::new(),
+                notes: Vec::new(),
             },
         }
     }
@@ -97,24 +101,31 @@ impl<'a> Examination<'a> {
             Owner::PreCommit if Owner::of(&legacy) == Owner::Us => {
                 self.examine_our_hook(&legacy)?;
             }
-            Owner::PreCommit => self.examine_pre_commit(),
+            Owner::PreCommit => self.examine_pre_commit(legacy),
             Owner::Lefthook => self.examine_lefthook(),
             Owner::Other if self.location.kind == Kind::Husky => self.examine_husky(),
-            Owner::Other => self.examine_own_script(),
+            Owner::Other => self.examine_own_script(main.clone()),
         }
 
-        if self.found.caller.is_none() {
-            self.explain_absence();
-        } else {
+        if self.found.caller.is_some() {
             self.require_executable(&main);
             self.require_reach_from_work_trees();
+            return Ok(self.found);
+        }
+
+        self.examine_configured_hooks();
+        if self.found.caller.is_none() {
+            self.explain_absence();
         }
         Ok(self.found)
     }
 
     fn examine_our_hook(&mut self, path: &Path) -> Result<()> {
         let script = self.slot.read(path)?;
-        if script.options.is_none() && !script.is_entangled {
+        let text = read(path);
+        let hook = self.slot.hook;
+        let has_check = text.lines().any(|line| caller::runs_check(line, hook));
+        if script.options.is_none() && !has_check {
             return Ok(());
         }
         self.found.caller = Some(path.to_owned());
@@ -128,6 +139,9 @@ impl<'a> Examination<'a> {
             self.fault(message, self.install_command());
         }
         self.find_program(script.program.map(PathBuf::from));
+        if !script.is_outdated {
+            self.require_sound_script(path, OnError::Continue);
+        }
 
         let kept = self.slot.kept();
         if !slot::is_executable(&kept) {
@@ -142,14 +156,19 @@ impl<'a> Examination<'a> {
                 );
             }
         }
+        if Owner::of(&kept) == Owner::Lefthook {
+            self.note("lefthook will turn it off at its next sync: call it from lefthook.yml");
+        }
         self.found.kept = Some(kept);
         Ok(())
     }
 
-    fn examine_pre_commit(&mut self) {
+    fn examine_pre_commit(&mut self, legacy: PathBuf) {
         let files = PRE_COMMIT_FILES.iter().map(|name| self.root().join(name));
-        self.found.caller = self.first_caller(files.collect());
-        if self.found.caller.is_none() {
+        if self.find_caller(files.collect()).is_none() {
+            if slot::is_executable(&legacy) {
+                self.examine_own_script(legacy);
+            }
             return;
         }
         self.found.program = Some("the one that pre-commit or prek provides".into());
@@ -172,11 +191,21 @@ impl<'a> Examination<'a> {
         let mut files = configurations.clone();
         let scripts = self.root().join(".lefthook").join(self.slot.hook.name());
         for entry in fs::read_dir(scripts).into_iter().flatten().flatten() {
-            files.push(entry.path());
+            // lefthook runs only the scripts that its configuration names.
+            let name = entry.file_name();
+            let names_it = |path: &PathBuf| slot::mentions(path, &name.to_string_lossy());
+            if configurations.iter().any(names_it) {
+                files.push(entry.path());
+            }
         }
-        self.found.caller = self.first_caller(files);
-        if self.found.caller.is_none() {
+        let Some(caller) = self.find_caller(files) else {
             return;
+        };
+
+        if !configurations.contains(&caller) {
+            self.require_sound_script(&caller, OnError::Continue);
+        } else if self.slot.hook == Hook::PrePush {
+            self.note("lefthook skips a `run:` job when no file differs: use a `script:` job");
         }
 
         self.find_program(Some(self.npm_program()));
@@ -191,17 +220,37 @@ impl<'a> Examination<'a> {
     }
 
     fn examine_husky(&mut self) {
-        self.found.caller = self.first_caller(vec![self.husky_script(), self.slot.main.clone()]);
-        if self.found.caller.is_some() {
+        let files = vec![self.husky_script(), self.slot.main.clone()];
+        if let Some(caller) = self.find_caller(files) {
             self.find_program(Some(self.npm_program()));
             self.require_not_zero("HUSKY");
+            self.require_sound_script(&caller, OnError::Stop);
         }
     }
 
-    fn examine_own_script(&mut self) {
-        self.found.caller = self.first_caller(vec![self.slot.main.clone()]);
-        if self.found.caller.is_some() {
+    fn examine_own_script(&mut self, path: PathBuf) {
+        if let Some(caller) = self.find_caller(vec![path]) {
             self.find_program(None);
+            self.require_sound_script(&caller, OnError::Continue);
+        }
+    }
+
+    /// Since 2.54, git also runs the commands of `hook.NAME.command`. An older one lists nothing.
+    fn examine_configured_hooks(&mut self) {
+        let mut git = self.environment().command("git");
+        let listing = git.args(["hook", "list", self.slot.hook.name()]).output();
+        let listing = listing.map(|output| output.stdout).unwrap_or_default();
+
+        // A hook that is turned off has a word before its name, and so matches no key.
+        for name in listing.to_str_lossy().lines() {
+            let key = format!("hook.{name}.command");
+            let command = self.repo.config(&key).unwrap_or_default();
+            if caller::is_call(&command, self.slot.hook) {
+                self.set_caller(key.into(), &command);
+                self.find_program(None);
+                self.note("a git older than 2.54, as some editors bundle, does not run it");
+                return;
+            }
         }
     }
 
@@ -225,16 +274,22 @@ impl<'a> Examination<'a> {
             return self.fault(message, remedy);
         }
 
-        // Such as `/dev/null`, or `.git/hooks` in a linked work tree.
-        if self.location.folder.ancestors().any(is_other_than_folder) {
-            let message = format!("`core.hooksPath` is {folder}, which cannot be a folder");
+        if let Some(message) = self.location.obstacle() {
             let command = self.location.command_for_own_folder();
             return self.fault(message, format!("run `{command}`"));
         }
 
-        let message = if Owner::of(&self.slot.lefthook_backup()) == Owner::Us {
-            format!("lefthook replaced {main}, and its configuration does not call git-hygiene")
-        } else if self.location.is_forge() && !dormant.our_copies().is_empty() {
+        if Owner::of(&self.slot.main) == Owner::Lefthook {
+            return self.fault(
+                format!("{main} is lefthook's, whose configuration does not call git-hygiene"),
+                format!(
+                    "add a job for `git-hygiene hook {name}` there; or, until it next syncs, {}",
+                    self.install_command()
+                ),
+            );
+        }
+
+        let message = if self.location.is_forge() && !dormant.our_copies().is_empty() {
             format!("this server runs {main}, not {}", dormant.main.display())
         } else if matches!(self.location.kind, Kind::Configured | Kind::Shared) {
             format!("`core.hooksPath` is {folder}, where no {name} calls git-hygiene")
@@ -248,33 +303,53 @@ impl<'a> Examination<'a> {
 
     /// Looks where the hook will: on `PATH`, and then at `fallback`.
     fn find_program(&mut self, fallback: Option<PathBuf>) {
-        let name = format!("git-hygiene{}", std::env::consts::EXE_SUFFIX);
-        let search_path = self.environment().variable_os("PATH").unwrap_or_default();
-        let mut candidates: Vec<PathBuf> = std::env::split_paths(search_path)
-            .map(|folder| folder.join(&name))
-            .collect();
-        candidates.extend(fallback);
-
-        let Some(path) = candidates.iter().find(|path| slot::is_executable(path)) else {
+        let fallback = fallback.filter(|path| slot::is_executable(path));
+        let Some(path) = program::on_path(self.environment()).or(fallback) else {
             let remedy = format!("put it there, or {}", self.install_command());
             return self.fault("git-hygiene is not on `PATH`", remedy);
         };
 
-        let answer = self.environment().command(path).arg("--version").output();
-        let answer = answer.map(|output| output.stdout).unwrap_or_default();
-        let answer = answer.to_str_lossy();
-        let Some(version) = answer.trim().strip_prefix("git-hygiene ") else {
+        let Some(version) = program::version(&path, self.environment()) else {
             let message = format!("{} does not start", path.display());
             return self.fault(message, "install git-hygiene again");
         };
 
         self.found.program = Some(format!("{} ({version})", path.display()));
-        let own_version = env!("CARGO_PKG_VERSION");
+        let own_version = program::OWN_VERSION;
         if version != own_version {
             self.fault(
                 format!("the hook runs version {version}, and this is {own_version}"),
                 format!("replace or remove {}", path.display()),
             );
+        }
+    }
+
+    fn require_sound_script(&mut self, path: &Path, on_error: OnError) {
+        let file = path.display();
+        match caller::find_flaw(&read(path), self.slot.hook, on_error) {
+            None => {}
+            Some(Flaw::EndsEarly(line)) => self.fault(
+                format!("{file} ends at line {line}, before it calls git-hygiene"),
+                "move that line below the call",
+            ),
+            Some(Flaw::IgnoresResult(line)) => self.fault(
+                format!("{file} goes on when git-hygiene fails"),
+                format!("end the call on line {line} with `|| exit`"),
+            ),
+            Some(Flaw::SharesInput(line)) => {
+                let remedy = if Owner::of(path) == Owner::Us {
+                    self.install_command()
+                } else {
+                    "start it with `input=$(cat)`, and put `echo \"$input\" |` before each".into()
+                };
+                self.fault(
+                    format!(
+                        "line {line} of {file} and git-hygiene both read the pushed references, \
+                         and only the first gets them"
+                    ),
+                    remedy,
+                );
+            }
         }
     }
 
@@ -307,21 +382,41 @@ impl<'a> Examination<'a> {
         }
     }
 
-    /// The first file with a line, other than a comment, that names us and this hook.
-    fn first_caller(&self, files: Vec<PathBuf>) -> Option<PathBuf> {
-        let calls_us = |line: &[u8]| {
-            !line.trim_start().starts_with(b"#")
-                && line.contains_str("git-hygiene")
-                && line.contains_str(self.slot.hook.name())
-        };
-        files
-            .into_iter()
-            .find(|path| fs::read(path).is_ok_and(|text| text.lines().any(calls_us)))
+    /// Records and returns the first of `files` that calls us.
+    fn find_caller(&mut self, files: Vec<PathBuf>) -> Option<PathBuf> {
+        let hook = self.slot.hook;
+        for path in files {
+            let text = read(&path);
+            if text.lines().any(|line| caller::is_call(line, hook)) {
+                self.set_caller(path.clone(), &text);
+                return Some(path);
+            }
+        }
+        None
+    }
+
+    fn set_caller(&mut self, caller: PathBuf, text: &str) {
+        let mut options = caller::options(text, self.slot.hook);
+        // Git starts a hook at the root, and `doctor` may run below it.
+        for name in options.policy.iter_mut().chain(&mut options.enforce) {
+            let path = self.root().join(&*name);
+            if path.is_file() {
+                *name = path.to_string_lossy().into_owned();
+            }
+        }
+
+        self.found.caller = Some(caller);
+        self.found.options = options;
     }
 
     fn install_command(&self) -> String {
         let is_foreign = matches!(self.location.kind, Kind::Shared | Kind::Husky);
-        let force = if is_foreign { " --force" } else { "" };
+        let is_edited = self.slot.refuse_entangled().is_err();
+        let force = if is_foreign || is_edited {
+            " --force"
+        } else {
+            ""
+        };
         format!("run `git-hygiene install {}{force}`", self.slot.hook.name())
     }
 
@@ -341,6 +436,10 @@ impl<'a> Examination<'a> {
         self.repo.environment()
     }
 
+    fn note(&mut self, note: &str) {
+        self.found.notes.push(note.to_owned());
+    }
+
     fn fault(&mut self, message: impl Into<String>, remedy: impl Into<String>) {
         self.found.faults.push(Fault {
             message: message.into(),
@@ -349,6 +448,8 @@ impl<'a> Examination<'a> {
     }
 }
 
-fn is_other_than_folder(path: &Path) -> bool {
-    path.exists() && !path.is_dir()
+/// A file that cannot be read calls nothing.
+fn read(path: &Path) -> String {
+    let bytes = fs::read(path).unwrap_or_default();
+    bytes.to_str_lossy().into_owned()
 }

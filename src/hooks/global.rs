@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use super::install::install_in;
 use super::slot::{self, Slot};
 use super::uninstall::uninstall_hook;
-use super::{Hook, Invocation, Log, Selection};
+use super::{Hook, Invocation, Log, Selection, program};
 use crate::environment::Environment;
 use crate::error::{Doing, Error, Result};
 
@@ -24,7 +24,9 @@ pub fn install_globally(
     let hooks = selection.hooks_or(Hook::CLIENT);
     let install = |folder: &Path| {
         let _lock = slot::lock(folder)?;
-        install_in(folder, hooks, selection, invocation)
+        let mut log = install_in(folder, hooks, selection, invocation)?;
+        log.extend(program::warn_of_other_version(environment));
+        Ok::<_, Error>(log)
     };
 
     if let Some(folder) = setting("core.hooksPath", environment)? {
@@ -32,6 +34,8 @@ pub fn install_globally(
         log.push("that folder is your `core.hooksPath`, so all your repositories use it".into());
         return Ok(log);
     }
+
+    refuse_system_hooks_path(environment)?;
 
     let mut log = match user_template(environment)? {
         Some(template) => install(&template.join("hooks"))?,
@@ -74,6 +78,23 @@ pub fn uninstall_globally(environment: &Environment, selection: &Selection) -> R
         log.push("repositories keep their copies; in each, run `git-hygiene uninstall`".into());
     }
     Ok(log)
+}
+
+/// Git would copy the template's hooks, and never run them.
+fn refuse_system_hooks_path(environment: &Environment) -> Result<()> {
+    // It fails where the key is not set.
+    let query = ["config", "--show-scope", "--get-all", "core.hooksPath"];
+    let values = git(&query, environment).unwrap_or_default();
+    let Some(folder) = values
+        .lines()
+        .find_map(|line| line.strip_prefix("system\t"))
+    else {
+        return Ok(());
+    };
+
+    let message = format!("the system's `core.hooksPath` is {folder}, so git runs no other hooks");
+    let hint = "run `git-hygiene install --force` in any repository to add the hooks there";
+    Err(Error::new(message).hint(hint))
 }
 
 fn user_template(environment: &Environment) -> Result<Option<PathBuf>> {

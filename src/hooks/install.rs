@@ -6,13 +6,17 @@ use super::location::{Kind, Location};
 use super::mirror::Mirror;
 use super::script::Script;
 use super::slot::{self, Owner, Slot};
-use super::{Hook, Invocation, Log, Selection, uninstall};
+use super::{Hook, Invocation, Log, Selection, program, uninstall};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::source::git::Repo;
 
 pub fn install(repo: &Repo, selection: &Selection, invocation: &Invocation) -> Result<Log> {
     let location = Location::of(repo)?;
+    if let Some(obstacle) = location.obstacle() {
+        let hint = format!("run `{}` first", location.command_for_own_folder());
+        return Err(Error::new(obstacle).hint(hint));
+    }
     if !selection.force {
         location.refuse_foreign()?;
     }
@@ -23,14 +27,30 @@ pub fn install(repo: &Repo, selection: &Selection, invocation: &Invocation) -> R
         return install_on_forge(&location, hooks, selection, invocation);
     }
 
-    let log = install_in(&location.folder, hooks, selection, invocation)?;
+    let mut log = install_in(&location.folder, hooks, selection, invocation)?;
     for &hook in hooks {
         if slot::exists(&location.slot(hook).kept()) {
             // Made now because whoever runs the hook may not be allowed to. It is tried again then.
             let _ = Mirror::of(&location.folder).and_then(|mirror| mirror.prepare(hook));
+            log.extend(warn_of_tracked_hook(repo, &location.slot(hook)));
         }
     }
+    log.extend(program::warn_of_other_version(repo.environment()));
     Ok(log)
+}
+
+/// `git commit -a` would hand everyone our hook in place of the project's.
+fn warn_of_tracked_hook(repo: &Repo, slot: &Slot) -> Option<String> {
+    let root = gix::path::realpath(repo.work_tree()?).ok()?;
+    let folder = gix::path::realpath(slot.folder()).ok()?;
+    let path = folder.strip_prefix(root).ok()?.join(slot.hook.name());
+    repo.tracked_files(&path.to_string_lossy()).ok()?.first()?;
+
+    Some(format!(
+        "warning: git tracks {}: commit it only together with {}, or others lose that hook",
+        slot.main.display(),
+        slot.kept().display()
+    ))
 }
 
 /// The caller holds the folder's lock.

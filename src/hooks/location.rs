@@ -1,6 +1,6 @@
 //! Where a repository's hooks run from.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::Hook;
 use super::slot::{self, Slot};
@@ -97,6 +97,18 @@ impl Location {
         Err(Error::new(message).hint(hint))
     }
 
+    /// Says so if git can find no hook here, as in `/dev/null`, or `.git/hooks` in a linked work tree.
+    pub fn obstacle(&self) -> Option<String> {
+        let is_file = |path: &Path| path.exists() && !path.is_dir();
+        if !self.folder.ancestors().any(is_file) {
+            return None;
+        }
+        let folder = self.folder.display();
+        Some(format!(
+            "`core.hooksPath` is {folder}, which cannot be a folder"
+        ))
+    }
+
     /// The path is absolute, since `.git/hooks` leads nowhere in a linked work tree.
     pub fn command_for_own_folder(&self) -> String {
         let folder = gix::path::realpath(&self.default_folder);
@@ -106,11 +118,24 @@ impl Location {
     }
 }
 
+/// Drops each `.`, and the way back up from a linked work tree's own folder.
 fn tidy(path: &Path) -> PathBuf {
-    match path.strip_prefix(".") {
-        Ok(rest) if rest != Path::new("") => rest.to_owned(),
-        _ => path.to_owned(),
+    let mut tidied = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            // Above a link lies the folder of its target.
+            Component::ParentDir if tidied.file_name().is_some() && !tidied.is_symlink() => {
+                tidied.pop();
+            }
+            _ => tidied.push(part),
+        }
     }
+
+    if tidied.as_os_str().is_empty() {
+        return PathBuf::from(".");
+    }
+    tidied
 }
 
 fn is_husky(folder: &Path) -> bool {

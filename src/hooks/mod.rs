@@ -7,8 +7,9 @@
 //! | `slot` | The files of one hook, and which tool wrote each |
 //! | `install`, `uninstall`, `global` | Moving those files |
 //! | `chain`, `mirror`, `lfs` | Running the hook that ours took the place of |
-//! | `doctor` | Whether a hook will run |
+//! | `doctor`, `caller`, `program` | Whether a hook will run, and with which binary |
 
+mod caller;
 mod chain;
 mod doctor;
 mod global;
@@ -16,6 +17,7 @@ mod install;
 mod lfs;
 mod location;
 mod mirror;
+mod program;
 mod script;
 mod slot;
 mod uninstall;

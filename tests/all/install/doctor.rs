@@ -1,7 +1,7 @@
 //! `doctor` finds each way in which a hook stops running, and its advice works.
 
 use super::upgrade::install_released;
-use super::{assert_refuses_bad_push, published, write_program};
+use super::{PUSH_BAD, assert_refuses_bad_push, published, write_program};
 use crate::sandbox::Sandbox;
 
 /// Runs each command that `doctor` advises, and expects that to be enough.
@@ -54,6 +54,14 @@ fn its_advice_cures_each_fault() {
             "echo true >.git/hooks/pre-push",
             "does not call git-hygiene",
         ),
+        (
+            "sed -i.bak '/\" hook pre-push/s/^/#/' .git/hooks/pre-push",
+            "does not call git-hygiene",
+        ),
+        (
+            "sed -i.bak '1s/$/\\\nrefs=$(cat)/' .git/hooks/pre-push",
+            "only the first gets them",
+        ),
         ("git config --global core.hooksPath ~/all", "core.hooksPath"),
         ("git config core.hooksPath ~/other", "core.hooksPath"),
         ("git config core.hooksPath .git/hooks", "linked work tree"),
@@ -83,6 +91,9 @@ fn it_finds_a_broken_policy_and_another_version() {
         .exits(1)
         .says("runs version 0.0.1");
     sandbox
+        .run("program=$(command -v git-hygiene); PATH=~/old:$PATH \"$program\" install")
+        .says("which is version 0.0.1");
+    sandbox
         .run("echo '[rules.nothing]' >.git-hygiene.toml; git-hygiene doctor")
         .exits(1)
         .says("the policy does not load");
@@ -99,4 +110,50 @@ fn it_accepts_a_call_from_a_users_own_hook_but_not_a_comment() {
 
     write_program(&sandbox, ".git/hooks/pre-push", call);
     sandbox.run("git-hygiene doctor").exits(0);
+}
+
+#[test]
+fn it_finds_a_call_that_can_refuse_nothing() {
+    let sandbox = published();
+    sandbox.ok("git-hygiene install commit-msg");
+
+    for (script, problem) in [
+        ("exit 0\nCALL", "ends at line 1"),
+        ("CALL\necho done", "goes on when git-hygiene fails"),
+        ("refs=$(cat)\nCALL", "only the first gets them"),
+    ] {
+        let script = script.replace("CALL", "git-hygiene hook pre-push \"$@\"");
+        write_program(&sandbox, ".git/hooks/pre-push", &script);
+
+        sandbox.ok(PUSH_BAD);
+        sandbox.run("git-hygiene doctor").exits(1).says(problem);
+    }
+}
+
+#[test]
+fn it_names_the_policy_of_a_call_written_by_hand() {
+    let sandbox = published();
+    sandbox.ok("git-hygiene install commit-msg; cp .git-hygiene.toml team.toml");
+    let call = "git-hygiene hook pre-push --policy=team.toml --enforce linux \"$@\"";
+    write_program(&sandbox, ".git/hooks/pre-push", call);
+
+    sandbox
+        .run("cd lib; git-hygiene doctor")
+        .exits(0)
+        .says("team.toml (1 rule)")
+        .says("enforced   linux");
+}
+
+#[test]
+fn it_agrees_with_any_git_on_a_configured_hook() {
+    let sandbox = published();
+    sandbox.ok("git-hygiene install commit-msg
+        git config hook.hygiene.command 'git-hygiene hook pre-push'
+        git config hook.hygiene.event pre-push");
+
+    for enabled in ["true", "false"] {
+        sandbox.ok(&format!("git config hook.hygiene.enabled {enabled}"));
+        let is_refused = sandbox.run(PUSH_BAD).code != 0;
+        assert_eq!(sandbox.run("git-hygiene doctor").code == 0, is_refused);
+    }
 }

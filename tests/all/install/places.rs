@@ -1,7 +1,7 @@
 //! Hooks go where they will run.
 
 use super::upgrade::install_released;
-use super::{COMMIT_BAD, assert_refuses_bad_push, published, write_program};
+use super::{COMMIT_BAD, PUSH_GOOD, assert_refuses_bad_push, published, write_program};
 
 #[test]
 fn they_go_where_git_looks_for_them() {
@@ -9,7 +9,8 @@ fn they_go_where_git_looks_for_them() {
     let in_work_tree = "git worktree add -q ~/linked; cd ~/linked/lib; git-hygiene install";
     sandbox
         .run(&format!("{in_work_tree}; {COMMIT_BAD}"))
-        .exits(1);
+        .exits(1)
+        .never_says("worktrees/linked/..");
 
     sandbox.ok("git config core.hooksPath team/hooks; git-hygiene -C lib install");
     sandbox.run(COMMIT_BAD).exits(1);
@@ -23,7 +24,10 @@ fn they_go_where_git_looks_for_them() {
 fn a_tracked_folder_gets_no_other_untracked_files() {
     let sandbox = published();
     write_program(&sandbox, "hooks/commit-msg", "#!/bin/sh\n");
-    sandbox.ok("git config core.hooksPath hooks; commit Hook; git-hygiene install commit-msg");
+    sandbox
+        .run("git config core.hooksPath hooks; commit Hook; git-hygiene install commit-msg")
+        .exits(0)
+        .says("git tracks hooks/commit-msg");
 
     let expected = " M hooks/commit-msg\n?? hooks/commit-msg.before-git-hygiene";
     assert_eq!(sandbox.ok("git status --porcelain"), expected);
@@ -59,6 +63,34 @@ fn a_hook_without_its_binary_fails() {
         .run("PATH=/nowhere .git/hooks/commit-msg message")
         .exits(2)
         .says("git-hygiene is not on PATH");
+}
+
+#[test]
+fn a_folder_that_git_will_not_use_is_refused() {
+    let sandbox = published();
+    sandbox
+        .run("git config core.hooksPath /dev/null; git-hygiene install")
+        .exits(2)
+        .says("cannot be a folder");
+
+    sandbox
+        .run(
+            "unset GIT_CONFIG_NOSYSTEM; export GIT_CONFIG_SYSTEM=~/system
+            git config --system core.hooksPath ~/hooks; git-hygiene install --global",
+        )
+        .exits(2)
+        .says("the system's `core.hooksPath`");
+}
+
+#[test]
+fn a_server_may_have_a_work_tree() {
+    let sandbox = published();
+    sandbox.ok("git clone -q . ~/site; git remote set-url origin ~/site
+        cd ~/site/.git; git config receive.denyCurrentBranch updateInstead
+        git-hygiene install pre-receive");
+
+    sandbox.ok(PUSH_GOOD);
+    assert_refuses_bad_push(&sandbox);
 }
 
 #[test]
