@@ -5,6 +5,8 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
+use bstr::ByteSlice;
+
 use super::Log;
 use super::slot::{self, Owner, Slot};
 use crate::environment::Environment;
@@ -30,7 +32,10 @@ fn has_objects(repo: &Repo) -> bool {
 
 /// Whether the hook at `path` uploads by itself.
 pub fn is_run_by(path: &Path) -> bool {
-    let uploads = slot::mentions(path, "lfs pre-push") || Owner::of(path) == Owner::Lefthook;
+    let text = fs::read(path).unwrap_or_default();
+    let is_upload =
+        |line: &[u8]| !line.trim_start().starts_with(b"#") && line.contains_str("lfs pre-push");
+    let uploads = text.lines().any(is_upload) || Owner::of(path) == Owner::Lefthook;
     uploads && slot::is_executable(path)
 }
 
@@ -38,7 +43,17 @@ pub fn is_run_by(path: &Path) -> bool {
 pub fn add_other_hooks(folder: &Path, environment: &Environment) -> io::Result<()> {
     let mut missing = vec!["post-checkout", "post-commit", "post-merge"];
     missing.retain(|name| !slot::exists(&folder.join(name)));
-    if missing.is_empty() {
+    copy_hooks(&missing, "", folder, environment)
+}
+
+/// Has Git LFS write its hooks elsewhere, and copies those in `names`, each with `suffix` added.
+fn copy_hooks(
+    names: &[&str],
+    suffix: &str,
+    folder: &Path,
+    environment: &Environment,
+) -> io::Result<()> {
+    if names.is_empty() {
         return Ok(());
     }
 
@@ -47,8 +62,11 @@ pub fn add_other_hooks(folder: &Path, environment: &Environment) -> io::Result<(
     let mut git = environment.command("git");
     git.args(["-c", &setting, "lfs", "update"]).output()?;
 
-    for name in missing {
-        fs::copy(scratch.path().join(name), folder.join(name))?;
+    for name in names {
+        fs::copy(
+            scratch.path().join(name),
+            folder.join(format!("{name}{suffix}")),
+        )?;
     }
     Ok(())
 }
@@ -60,9 +78,15 @@ pub fn hand_back(repo: &Repo, slot: &Slot, log: &mut Log) {
         return;
     }
 
-    // Its effect is checked below. It fails where another hook is in the way.
-    let mut git = repo.environment().command("git");
-    let _ = git.args(["lfs", "update"]).output();
+    let _ = add_other_hooks(slot.folder(), repo.environment());
+
+    // The effect is checked below. `git lfs update` fails where another hook is in the way.
+    if Owner::of(&slot.main) == Owner::PreCommit && !slot::exists(&slot.pre_commit_legacy()) {
+        let _ = copy_hooks(&["pre-push"], ".legacy", slot.folder(), repo.environment());
+    } else {
+        let mut git = repo.environment().command("git");
+        let _ = git.args(["lfs", "update"]).output();
+    }
     log.push(if is_uploaded() {
         "added the hooks of Git LFS, whose files git-hygiene's hook uploaded".into()
     } else {

@@ -163,11 +163,15 @@ fn husky_in_any_order() {
 }
 
 #[test]
-#[ignore = "needs git-lfs"]
+#[ignore = "needs git-lfs and pre-commit"]
 fn git_lfs_uploads_in_any_order() {
     let track = "git lfs track '*.bin'; echo weights >model.bin; commit Model";
     let elsewhere = "git config lfs.storage ~/storage; git config core.hooksPath ~/hooks";
-    let orders: [&[&str]; 7] = [
+    let pre_commit = "echo 'repos: []' >.pre-commit-config.yaml; pre-commit install -t pre-push";
+    let commented = "echo '# git lfs pre-push' >.git/hooks/pre-push; chmod +x .git/hooks/pre-push";
+    let orders: [&[&str]; 9] = [
+        &[INSTALL, pre_commit, track, UNINSTALL],
+        &[commented, INSTALL, track],
         &[INSTALL, track],
         &[track, INSTALL, INSTALL],
         &[INSTALL, track, UNINSTALL],
