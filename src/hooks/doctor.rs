@@ -134,6 +134,10 @@ impl<'a> Examination<'a> {
         if path != self.slot.main {
             self.require_executable(path);
         }
+        if cfg!(unix) && text.starts_with("#!/bin/sh\r") {
+            let message = format!("{} has CRLF line ends, so it cannot start", path.display());
+            self.fault(message, self.install_command());
+        }
         if script.is_outdated {
             let message = "an older release wrote this hook, and it can stop other hooks";
             self.fault(message, self.install_command());

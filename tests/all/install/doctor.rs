@@ -62,6 +62,7 @@ fn its_advice_cures_each_fault() {
             "sed -i.bak '1s/$/\\\nrefs=$(cat)/' .git/hooks/pre-push",
             "only the first gets them",
         ),
+        ("sed -i.bak $'s/$/\\r/' .git/hooks/pre-push", "CRLF"),
         ("git config --global core.hooksPath ~/all", "core.hooksPath"),
         ("git config core.hooksPath ~/other", "core.hooksPath"),
         ("git config core.hooksPath .git/hooks", "linked work tree"),
