@@ -2,6 +2,13 @@
 
 use crate::rules::options::Pattern;
 
+/// How the regex of npm's `emoji-regex` starts. It lists every emoji by its surrogates.
+pub const ALL_EMOJI: &str = r"?:[#*0-9]\uFE0F?\u20E3|";
+const ANY_EMOJI: &str = concat!(
+    r"(?:[#*0-9]\uFE0F?\u20E3|\p{Regional_Indicator}{2}|",
+    r"\p{Extended_Pictographic}(?:[\uFE0F\p{Emoji_Modifier}]|\u200D\p{Extended_Pictographic})*)",
+);
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
     /// `\w`, `\d` and `\b` know only ASCII, and an emoji may be written as two escapes.
@@ -87,7 +94,7 @@ impl Translator<'_> {
     }
 
     fn group(&mut self) {
-        if self.one_character_but() {
+        if self.one_character_but() || self.all_emoji() {
             return;
         }
 
@@ -100,6 +107,25 @@ impl Translator<'_> {
         if let Some(name) = name.filter(|name| !name.is_empty()) {
             self.out += &format!("?<{name}>");
         }
+    }
+
+    fn all_emoji(&mut self) -> bool {
+        if !self.eat(ALL_EMOJI) {
+            return false;
+        }
+
+        let mut depth = 1;
+        while depth > 0
+            && let Some(c) = self.next()
+        {
+            match c {
+                '(' => depth += 1,
+                ')' => depth -= 1,
+                _ => {}
+            }
+        }
+        self.out += ANY_EMOJI;
+        true
     }
 
     /// `(?!x).` is the one look-ahead that needs none: it is `[^x]`.
@@ -231,5 +257,11 @@ mod tests {
             assert_eq!(translation.apply(source).unwrap(), expected);
         }
         assert!(translation.apply("^(?!wip)").is_err());
+
+        let every_emoji = format!(r"^({ALL_EMOJI}\uD83C(?:\uDC04|\uDD70)) ");
+        assert_eq!(
+            translation.apply(&every_emoji).unwrap(),
+            format!("^{ANY_EMOJI} ")
+        );
     }
 }

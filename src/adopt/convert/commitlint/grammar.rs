@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::config::{self, Config};
 use super::{PRINT_CONFIG, script, strings};
-use crate::adopt::convert::dialect::{Anchors, Dialect, Translation};
+use crate::adopt::convert::dialect::{ALL_EMOJI, Anchors, Dialect, Translation};
 use crate::adopt::convert::{ConfigFile, Conversion};
 use crate::adopt::draft::DraftRule;
 use crate::error::{Error, Result};
@@ -42,11 +42,19 @@ impl Grammar {
             }
         }
 
+        let header = parser.source_of("headerPattern");
+        if header.is_some_and(|source| source.contains(ALL_EMOJI)) {
+            out.lose(
+                "headerPattern",
+                "its list of all emoji became Unicode's class of pictographs",
+            );
+        }
+
         let header_patterns = parser.header_patterns();
         let usual = [None, Some(ANGULAR_HEADER), Some(CONVENTIONAL_HEADER)];
         let grammar = Self {
             header_patterns,
-            is_usual: usual.contains(&parser.source_of("headerPattern")),
+            is_usual: usual.contains(&header),
             issue_prefixes: parser.words("issuePrefixes", &["#"], out),
             note_keywords: parser.words("noteKeywords", &NOTE_KEYWORDS[..1], out),
         };
