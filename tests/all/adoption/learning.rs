@@ -65,6 +65,31 @@ fn files_that_only_happen_to_change_together_are_not_paired() {
 }
 
 #[test]
+fn a_manifest_needs_its_lock_file_only_for_dependencies() {
+    let manifest = |name: &str, version: usize| {
+        format!("[package]\ndescription = '{name}'\n[dependencies]\nink = '{version}'")
+    };
+    let update = |version| {
+        Planned::new("Update ink")
+            .file("pens/Cargo.toml", manifest("Pens", version))
+            .file("Cargo.lock", version)
+    };
+    let sandbox = import((0..10).map(update));
+    assert_eq!(learned(&sandbox), ["cargo-lock"]);
+
+    sandbox.write("pens/Cargo.toml", manifest("Quills", 9));
+    sandbox.ok("git commit -qam 'Describe it'; commit 'Refresh the lock file' Cargo.lock");
+    assert_eq!(sandbox.findings("check HEAD~2..HEAD"), NONE);
+
+    sandbox.write("pens/Cargo.toml", manifest("Quills", 10));
+    sandbox.ok("git commit -qam 'Update ink'");
+    assert_eq!(
+        sandbox.findings("check HEAD"),
+        ["cargo-lock pens/Cargo.toml"]
+    );
+}
+
+#[test]
 fn sources_that_a_build_always_lists() {
     let add = |number: usize| {
         let sources: Vec<_> = (0..=number).map(|n| format!("pen{n}.c")).collect();
