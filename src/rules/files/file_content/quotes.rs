@@ -82,7 +82,8 @@ fn opened_by(line: &[u8], follows_blank: bool) -> Option<Closing<'_>> {
             return (!rest.contains_str(close)).then_some(Closing::Anywhere(close));
         }
     }
-    let leaves_open = OPEN_ENDINGS.iter().any(|end| bare.ends_with_str(end));
+    let starts_string = bare.rfind_byte(b'"') == Some(0);
+    let leaves_open = starts_string || OPEN_ENDINGS.iter().any(|end| bare.ends_with_str(end));
     leaves_open.then_some(Closing::Anywhere("\""))
 }
 

@@ -93,6 +93,10 @@ fn examples_of_conflicts() {
         "a string",
         add("a.py", format!("text = \"\"\"\n{whole}\"\"\"\n")),
     );
+    table.case(
+        "a plain string",
+        add("a.rs", format!("write(\n    \"expect\n{whole}\",\n);\n")),
+    );
     table.case("a prompt", add("prompt.txt", prompt));
     table.case(
         "new labels",
