@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use super::attributes;
 use super::memo::Memo;
 use crate::commit::ObjectId;
@@ -101,7 +103,7 @@ fn is_pointer(content: &[u8]) -> bool {
     };
 
     let mut expected_keys = ["version", "oid", "size"].into_iter().peekable();
-    let mut extensions = Vec::new();
+    let mut extensions = BTreeMap::new();
     for line in text.trim().lines().filter(|line| !line.is_empty()) {
         let Some((key, value)) = line.split_once(' ') else {
             return false;
@@ -111,10 +113,11 @@ fn is_pointer(content: &[u8]) -> bool {
             Some("oid") => is_oid(value),
             Some(_) => value.parse::<i64>().is_ok_and(|size| size >= 0),
             None => {
-                let priority = extension_priority(key);
-                let is_new = priority.is_some() && !extensions.contains(&priority);
-                extensions.push(priority);
-                is_new && is_oid(value) && expected_keys.peek().is_some()
+                let Some(priority) = extension_priority(key) else {
+                    return false;
+                };
+                let is_unique = *extensions.entry(priority).or_insert(key) == key;
+                is_unique && is_oid(value) && expected_keys.peek().is_some()
             }
         };
         if !is_valid {
@@ -172,6 +175,10 @@ mod tests {
             add(&pointer.replace("git-lfs", "hawser")),
         );
         table.case("extensions", add(&extended(&["ext-0-zip", "ext-1-sign"])));
+        table.case(
+            "one extension twice",
+            add(&extended(&["ext-0-zip", "ext-0-zip"])),
+        );
         table.case("empty", add(""));
         table.case("stored whole", add("weights"));
         table.case(
