@@ -31,8 +31,9 @@ pub struct Database {
 pub(super) struct Storage {
     pub packs: Packs,
     pub loose: Vec<LooseFolder>,
-    /// gix's own view of the same folders.
-    pub stores: Vec<Arc<odb::Store>>,
+    /// Without their alternates, which gix finds itself.
+    folders: Vec<PathBuf>,
+    stores: OnceLock<Result<Vec<Arc<odb::Store>>>>,
     common_dir: PathBuf,
     commit_graph: OnceLock<Option<gix::commitgraph::Graph>>,
 }
@@ -56,6 +57,21 @@ impl Database {
     pub fn is_shallow(&self) -> bool {
         let boundary = self.storage.common_dir.join("shallow");
         boundary.metadata().is_ok_and(|file| file.len() > 0)
+    }
+
+    /// gix's own view of the same folders. Opening it looks at every file of every pack, and most runs
+    /// never need it.
+    pub(super) fn stores(&self) -> Result<&[Arc<odb::Store>]> {
+        let open = || {
+            let folders = self.storage.folders.iter();
+            folders
+                .map(|folder| open_store(folder, self.hash))
+                .collect()
+        };
+        match self.storage.stores.get_or_init(open) {
+            Ok(stores) => Ok(stores),
+            Err(error) => Err(error.clone()),
+        }
     }
 
     /// Dates and parents without inflating commits, where `git gc` has written them down.
@@ -85,34 +101,38 @@ impl Storage {
         folders.retain(|folder| folder.is_dir() && !is_same_folder(folder, &own));
         folders.push(own);
 
-        let mut stores = Vec::new();
-        let mut alternates = Vec::new();
+        let mut with_alternates = folders.clone();
         for folder in &folders {
-            let store = open_store(folder, hash)?;
-            if folder.join("info/alternates").exists() {
-                alternates.extend(store.alternate_db_paths().unwrap_or_default());
-            }
-            stores.push(Arc::new(store));
+            with_alternates.extend(alternates_of(folder)?);
         }
-        folders.extend(alternates);
 
         Ok(Self {
-            packs: Packs::new(&folders, hash),
-            loose: folders.into_iter().map(LooseFolder).collect(),
-            stores,
+            packs: Packs::new(&with_alternates, hash),
+            loose: with_alternates.into_iter().map(LooseFolder).collect(),
+            folders,
+            stores: OnceLock::new(),
             common_dir: repo.common_dir().to_owned(),
             commit_graph: OnceLock::new(),
         })
     }
 }
 
-fn open_store(folder: &Path, hash: gix::hash::Kind) -> Result<odb::Store> {
+fn alternates_of(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.join("info/alternates").exists() {
+        return Ok(Vec::new());
+    }
+    let folder = std::path::absolute(folder).doing("open the objects")?;
+    odb::alternate::resolve(folder.clone(), &folder).doing("open the objects")
+}
+
+fn open_store(folder: &Path, hash: gix::hash::Kind) -> Result<Arc<odb::Store>> {
     let options = odb::store::init::Options {
         alloc_limit_bytes: Some(ALLOCATION_LIMIT),
         ..Default::default()
     };
     let replacements = &mut std::iter::empty();
-    odb::Store::at_opts(folder.to_owned(), hash, replacements, options).doing("open the objects")
+    let store = odb::Store::at_opts(folder.to_owned(), hash, replacements, options);
+    Ok(Arc::new(store.doing("open the objects")?))
 }
 
 fn is_same_folder(a: &Path, b: &Path) -> bool {

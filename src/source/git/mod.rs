@@ -17,6 +17,7 @@ mod loose;
 mod objects;
 mod pack_cache;
 mod pack_index;
+mod pack_list;
 mod packs;
 pub mod parse;
 mod pending;

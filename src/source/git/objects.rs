@@ -48,10 +48,10 @@ impl Objects {
         }
     }
 
-    fn handles(&self) -> &[odb::HandleArc] {
-        let stores = &self.database.storage.stores;
-        self.handles
-            .get_or_init(|| stores.iter().map(odb::Store::to_cache_arc).collect())
+    fn handles(&self) -> Result<&[odb::HandleArc]> {
+        let stores = self.database.stores()?;
+        let make = || stores.iter().map(odb::Store::to_cache_arc).collect();
+        Ok(self.handles.get_or_init(make))
     }
 
     pub fn has(&self, id: ObjectId) -> bool {
@@ -62,7 +62,12 @@ impl Objects {
         storage.packs.has(id)
             || self.database.drafts.find(id).is_some()
             || storage.loose.iter().any(|folder| folder.has(id))
-            || self.handles().iter().any(|handle| handle.exists(&id))
+            || self.has_by_gix(id)
+    }
+
+    fn has_by_gix(&self, id: ObjectId) -> bool {
+        let handles = self.handles().unwrap_or_default();
+        handles.iter().any(|handle| handle.exists(&id))
     }
 
     /// `expected` is a hint: the object may be of any kind.
@@ -103,7 +108,7 @@ impl Objects {
 
     fn find_with_gix(&self, id: ObjectId) -> Result<Option<Object>> {
         let mut buffer = Vec::new();
-        for handle in self.handles() {
+        for handle in self.handles()? {
             let found = handle.try_find(&id, &mut buffer);
             if let Some(data) = found.doing(format_args!("read object {id}"))? {
                 return Ok(Some(Object {
@@ -136,7 +141,7 @@ impl Objects {
     }
 
     fn header_with_gix(&self, id: ObjectId) -> Result<Option<Header>> {
-        for handle in self.handles() {
+        for handle in self.handles()? {
             let found = handle.try_header(&id);
             if let Some(header) = found.doing(format_args!("read object {id}"))? {
                 return Ok(Some(header));
@@ -200,7 +205,7 @@ impl Objects {
         };
 
         let mut objects = HashSet::new();
-        for handle in self.handles() {
+        for handle in self.handles()? {
             handle
                 .lookup_prefix(prefix, Some(&mut objects))
                 .doing(format_args!("look up {hex}"))?;

@@ -3,19 +3,18 @@
 //! Every answer of `None` leaves the question to gix, which follows a repack and explains what is
 //! corrupt, missing or too large.
 
-use std::cmp::Reverse;
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::path::PathBuf;
 
 use gix::objs::{Header, Kind};
+use gix::odb::pack::data;
 use gix::odb::pack::data::decode::header::ResolvedBase;
 use gix::odb::pack::data::entry::Header as EntryKind;
-use gix::odb::pack::{data, index};
 use gix::zlib::Inflate;
 
+use super::delta;
 use super::objects::Object;
 use super::pack_cache::{Location, PackCache};
-use super::{delta, pack_index};
+use super::pack_list::{Pack, PackList};
 use crate::commit::ObjectId;
 use crate::limits;
 
@@ -25,19 +24,10 @@ const OTHER_CACHE_BYTES: usize = 24 << 20;
 /// Git's own limit, which also ends a cycle in a corrupt pack.
 const LONGEST_CHAIN: usize = 4095;
 
-/// The packs that were there when the repository was opened, the largest first.
 pub struct Packs {
-    packs: Vec<Pack>,
+    packs: PackList,
     blobs: PackCache,
     others: PackCache,
-}
-
-/// Each of its two files is opened when it is first needed.
-struct Pack {
-    index_path: PathBuf,
-    hash: gix::hash::Kind,
-    index: OnceLock<Option<index::File>>,
-    data: OnceLock<Option<data::File>>,
 }
 
 /// An entry that has to be applied to its base.
@@ -48,30 +38,19 @@ struct Delta {
 
 impl Packs {
     pub fn new(object_folders: &[PathBuf], hash: gix::hash::Kind) -> Self {
-        let mut packs = Vec::new();
-        for index_path in object_folders.iter().flat_map(|folder| indexes_in(folder)) {
-            packs.push(Pack {
-                index_path,
-                hash,
-                index: OnceLock::new(),
-                data: OnceLock::new(),
-            });
-        }
-        packs.sort_by_cached_key(|pack| Reverse(pack.index_bytes()));
-
         Self {
-            packs,
+            packs: PackList::new(object_folders, hash),
             blobs: PackCache::new(BLOB_CACHE_BYTES),
             others: PackCache::new(OTHER_CACHE_BYTES),
         }
     }
 
     pub fn has(&self, id: ObjectId) -> bool {
-        self.locate(id).is_some()
+        self.packs.locate(&id).is_some()
     }
 
     pub fn header(&self, id: ObjectId, inflate: &mut Inflate) -> Option<Header> {
-        let location = self.locate(id)?;
+        let location = self.packs.locate(&id)?;
         let pack = &self.packs[location.pack];
         let find_base = |base: &gix::oid| {
             let entry = pack.offset_of(base).and_then(|offset| pack.entry(offset));
@@ -95,7 +74,7 @@ impl Packs {
             Kind::Blob => &self.blobs,
             _ => &self.others,
         };
-        let location = self.locate(id)?;
+        let location = self.packs.locate(&id)?;
         let pack = &self.packs[location.pack];
 
         let mut chain = Vec::new();
@@ -107,47 +86,9 @@ impl Packs {
         }
         Some(object)
     }
-
-    fn locate(&self, id: ObjectId) -> Option<Location> {
-        for (position, pack) in self.packs.iter().enumerate() {
-            if let Some(offset) = pack.offset_of(&id) {
-                return Some(Location {
-                    pack: position,
-                    offset,
-                });
-            }
-        }
-        None
-    }
-}
-
-fn indexes_in(object_folder: &Path) -> Vec<PathBuf> {
-    let Ok(files) = object_folder.join("pack").read_dir() else {
-        return Vec::new();
-    };
-    let mut paths: Vec<_> = files.flatten().map(|file| file.path()).collect();
-    paths.retain(|path| path.extension() == Some("idx".as_ref()));
-    paths
 }
 
 impl Pack {
-    fn index_bytes(&self) -> u64 {
-        self.index_path.metadata().map_or(0, |file| file.len())
-    }
-
-    fn data(&self) -> Option<&data::File> {
-        let open = || data::File::at(self.index_path.with_extension("pack"), self.hash).ok();
-        self.data.get_or_init(open).as_ref()
-    }
-
-    fn offset_of(&self, id: &gix::oid) -> Option<u64> {
-        let open = || index::File::at(&self.index_path, self.hash).ok();
-        let index = self.index.get_or_init(open).as_ref()?;
-        let offset = pack_index::find(index, id)?;
-        // An index can outlive its pack.
-        self.data().and(Some(offset))
-    }
-
     fn entry(&self, offset: u64) -> Option<data::Entry> {
         self.data()?.entry(offset).ok()
     }
