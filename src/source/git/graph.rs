@@ -8,6 +8,9 @@ use crate::commit::ObjectId;
 use crate::error::{Error, Result};
 use crate::source::Bytes;
 
+/// Holds the tree, two parents and two ordinary identities.
+const LINKS_BYTES: usize = 320;
+
 /// A node's position. It is smaller than an id, and needs no hashing.
 pub(super) type Index = u32;
 
@@ -100,7 +103,10 @@ impl<'a> Graph<'a> {
 
     /// Learns a commit's time and parents in the cheapest way.
     pub(super) fn load(&mut self, index: Index) -> Result<()> {
-        if self[index].state == State::Named && !self.load_from_commit_graph(index) {
+        if self[index].state != State::Named {
+            return Ok(());
+        }
+        if !self.load_from_commit_graph(index) && !self.load_from_start(index) {
             self.load_object(index)?;
         }
         Ok(())
@@ -143,6 +149,26 @@ impl<'a> Graph<'a> {
         }
         self.set_loaded(index, commit.committer_timestamp() as i64, first_edge);
         true
+    }
+
+    /// Returns whether the first bytes of the commit said enough. The message is most of a commit, so
+    /// this spares most of the inflating.
+    fn load_from_start(&mut self, index: Index) -> bool {
+        let id = self[index].id;
+        let mut buffer = [0; LINKS_BYTES];
+        let Some(start) = self.objects.commit_start(id, &mut buffer) else {
+            return false;
+        };
+        let whole_lines = &start[..memchr::memrchr(b'\n', start).unwrap_or(0)];
+
+        let first_edge = self.edges.len();
+        match parse::links(id, whole_lines, |parent| self.add_edge(parent)) {
+            Ok(0) | Err(_) => false,
+            Ok(time) => {
+                self.set_loaded(index, time, first_edge);
+                true
+            }
+        }
     }
 
     fn add_edge(&mut self, parent: ObjectId) {

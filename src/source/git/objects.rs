@@ -93,6 +93,15 @@ impl Objects {
         }
     }
 
+    /// The start of a packed commit, where that is cheaper than all of it. No checksum covers it.
+    pub(super) fn commit_start<'b>(&self, id: ObjectId, buffer: &'b mut [u8]) -> Option<&'b [u8]> {
+        if id.kind() != self.database.hash {
+            return None;
+        }
+        let packs = &self.database.storage.packs;
+        packs.commit_start(id, buffer, &mut self.inflate.borrow_mut())
+    }
+
     /// A damaged copy is an error only if no folder has a sound one.
     fn find_loose(&self, id: ObjectId) -> Result<Option<Loose>> {
         let mut outcome = Ok(None);

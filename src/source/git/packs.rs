@@ -68,6 +68,27 @@ impl Packs {
         })
     }
 
+    /// The start of a commit that is stored whole. No checksum covers it.
+    pub fn commit_start<'b>(
+        &self,
+        id: ObjectId,
+        buffer: &'b mut [u8],
+        inflate: &mut Inflate,
+    ) -> Option<&'b [u8]> {
+        let location = self.packs.locate(&id)?;
+        let pack = &self.packs[location.pack];
+        let entry = pack.entry(location.offset)?;
+        if entry.header != EntryKind::Commit {
+            return None;
+        }
+
+        let data = pack.data()?;
+        let deflated = data.entry_slice(entry.data_offset..data.pack_end() as u64)?;
+        inflate.reset();
+        let (_, _, written) = inflate.prefix(deflated, buffer).ok()?;
+        Some(&buffer[..written])
+    }
+
     /// `expected` only chooses the cache.
     pub fn find(&self, id: ObjectId, expected: Kind, inflate: &mut Inflate) -> Option<Object> {
         let cache = match expected {
