@@ -134,7 +134,10 @@ impl<'a> TreeRepair<'a> {
                 );
             }
             let entry = self.repaired(&path, file)?;
-            edits.insert(path, entry);
+            // No file is left here, but a folder of the same name may be.
+            if entry.is_some() || not_folder(self.editor.entry(start, &path)?).is_some() {
+                edits.insert(path, entry);
+            }
         }
         self.editor.edit(start, &edits)
     }
@@ -211,20 +214,9 @@ impl<'a> TreeRepair<'a> {
         }
 
         let has_own_repair = !file.splices.is_empty() || file.mode.is_some();
-        if !has_own_repair {
-            match file.inherited[..] {
-                [] => return Ok(own),
-                [first, ref others @ ..]
-                    if others.iter().all(|other| other.new == first.new) && first.old == own =>
-                {
-                    return Ok(not_folder(first.new));
-                }
-                _ if blob(own).is_none() => {
-                    let same = file.inherited.iter().find(|parent| parent.old == own);
-                    return Ok(same.map_or(own, |parent| not_folder(parent.new)));
-                }
-                _ => {}
-            }
+        if !has_own_repair && !needs_line_merge(own, &file.inherited) {
+            let same = file.inherited.iter().find(|parent| parent.old == own);
+            return Ok(same.map_or(own, |parent| not_folder(parent.new)));
         }
 
         let mut mode = own.map_or(Mode::File, |entry| entry.mode);
@@ -271,6 +263,12 @@ impl<'a> TreeRepair<'a> {
             None => Ok(own.map(|entry| entry.id)),
         }
     }
+}
+
+/// It does not where the commit has just the version that was repaired, or has no file at all.
+fn needs_line_merge(own: Option<Entry>, inherited: &[Inherited]) -> bool {
+    let is_same_repair = |parent: &Inherited| parent.old == own && parent.new == inherited[0].new;
+    blob(own).is_some() && !inherited.iter().all(is_same_repair)
 }
 
 fn blob(entry: Option<Entry>) -> Option<ObjectId> {

@@ -25,6 +25,19 @@ fn a_repair_follows_the_file_through_edits_renames_and_merges() {
 }
 
 #[test]
+fn a_folder_that_a_merge_keeps_in_place_of_a_repaired_file_stays() {
+    let sandbox = on_topic(SPACES);
+    sandbox.ok("git switch -qc side; commit 'Add a file' x '1 \\n'; git switch -q topic");
+    sandbox.ok("commit 'Add a folder' x/inside; git merge -q -s ours --no-edit side");
+
+    sandbox.ok("git-hygiene fix");
+    assert_eq!(
+        sandbox.ok("git show HEAD:x/inside side:x"),
+        "Add a folder\n1"
+    );
+}
+
+#[test]
 fn uncommitted_edits_of_a_repaired_file_stop_it() {
     let edits = [
         "put a mine",
