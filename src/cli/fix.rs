@@ -72,14 +72,15 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         ..flags.options(session)
     };
     let terminal = &session.terminal;
+    let tell = |sentence: &str| terminal.tell(sentence);
 
     if args.undo {
-        let changes = repair::undo(&options)?;
+        let changes = repair::undo(&options, &tell)?;
         terminal.print(&output::repair::undone(&changes, terminal.appearance()))?;
         return Ok(Outcome::Passed);
     }
 
-    let fixed = repair::fix(&args.request(), &options)?;
+    let fixed = repair::fix(&args.request(), &options, &tell)?;
     if flags.format.is_none_or(|format| format == Format::Human) {
         terminal.print(&output::repair::render(
             &fixed.changes,

@@ -3,6 +3,7 @@
 //! Objects are stored, the refs are locked, the plan is recorded, the files are updated, and then
 //! the refs move. Until they do, everything can be taken back; once they have, nothing can fail.
 
+use super::Tell;
 use super::journal::{Journal, Record};
 use super::stack::head_name;
 use crate::error::{Error, Result};
@@ -15,6 +16,7 @@ const MOST_PATHS_NAMED: usize = 5;
 pub struct Applier<'a> {
     repo: &'a Repo,
     journal: Journal,
+    tell: Tell<'a>,
     /// Sentences for the user.
     pub notes: Vec<String>,
     /// Whether opening took back a run that was cut short.
@@ -40,10 +42,11 @@ pub fn refuse_unfinished_command(repo: &Repo) -> Result<()> {
 
 impl<'a> Applier<'a> {
     /// First settles a run that was cut short.
-    pub fn open(repo: &'a Repo) -> Result<Self> {
+    pub fn open(repo: &'a Repo, tell: Tell<'a>) -> Result<Self> {
         let mut applier = Self {
             repo,
             journal: Journal::open(repo)?,
+            tell,
             notes: Vec::new(),
             has_taken_back: false,
         };
@@ -80,6 +83,10 @@ impl<'a> Applier<'a> {
         checkout.iter().try_for_each(Checkout::rehearse)?;
 
         self.journal.begin(&record)?;
+        if checkout.is_some() {
+            // A process that is killed cannot say so afterwards.
+            (self.tell)("updating files; if this is interrupted, run `git-hygiene fix` again");
+        }
         let applied = checkout.iter().try_for_each(Checkout::apply);
         let Err(error) = applied.and_then(|()| transaction.commit()) else {
             self.finish(record);

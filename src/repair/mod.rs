@@ -51,13 +51,16 @@ pub struct Fixed {
     pub report: Report,
 }
 
-pub fn fix(request: &Request, options: &Options) -> Result<Fixed> {
+/// Gets a sentence that cannot wait for the result.
+pub type Tell<'a> = &'a dyn Fn(&str);
+
+pub fn fix(request: &Request, options: &Options, tell: Tell) -> Result<Fixed> {
     let repo = Repo::open(&options.environment)?;
     apply::refuse_unfinished_command(&repo)?;
     let applier = if request.is_dry_run {
         None
     } else {
-        Some(Applier::open(&repo)?)
+        Some(Applier::open(&repo, tell)?)
     };
 
     let scope = Scope::select(&repo, options, &request.revisions)?;
@@ -65,11 +68,11 @@ pub fn fix(request: &Request, options: &Options) -> Result<Fixed> {
 }
 
 /// Restores what the last fix in this work tree moved and changed.
-pub fn undo(options: &Options) -> Result<Changes> {
+pub fn undo(options: &Options, tell: Tell) -> Result<Changes> {
     let repo = Repo::open(&options.environment)?;
     apply::refuse_unfinished_command(&repo)?;
 
-    let mut applier = Applier::open(&repo)?;
+    let mut applier = Applier::open(&repo, tell)?;
     let moves = applier.undo()?;
     Ok(Changes {
         moves,

@@ -13,7 +13,7 @@ use super::rewriter::{Rewriter, Tasks, edits_message};
 use super::scope::Scope;
 use super::stack::Stack;
 use super::{Fixed, Request, Reword, editor, sign_off};
-use crate::commit::{ObjectId, short};
+use crate::commit::{Identity, ObjectId, short};
 use crate::engine::{Report, SubjectKind};
 use crate::error::{Error, Result};
 use crate::source::git::Repo;
@@ -108,7 +108,7 @@ impl<'a> Run<'a> {
             report = self.converge()?;
         }
         // A sign-off that no rule has moved to the end by now never will be.
-        let tasks = self.sign_off_tasks(|_| true)?;
+        let tasks = self.sign_off_tasks(|_, _| true)?;
         if self.rewriter.run(&tasks)? {
             report = self.converge()?;
         }
@@ -124,11 +124,8 @@ impl<'a> Run<'a> {
             None => None,
         };
 
-        let user = match self.request.signs_off {
-            true => self.rewriter.committer()?.identity.clone(),
-            false => Default::default(),
-        };
-        let mut tasks = self.sign_off_tasks(|message| !sign_off::is_mentioned(message, &user))?;
+        let mut tasks =
+            self.sign_off_tasks(|message, user| !sign_off::is_mentioned(message, user))?;
         if let Some((position, message)) = reworded {
             tasks.entry(position).or_default().new_message = Some(message);
         }
@@ -161,7 +158,10 @@ impl<'a> Run<'a> {
     }
 
     /// The user's own commits, but no merges, which certify nothing.
-    fn sign_off_tasks(&mut self, is_wanted: impl Fn(&str) -> bool) -> Result<Tasks<'static>> {
+    fn sign_off_tasks(
+        &mut self,
+        is_wanted: impl Fn(&str, &Identity) -> bool,
+    ) -> Result<Tasks<'static>> {
         let mut tasks = Tasks::default();
         if !self.request.signs_off {
             return Ok(tasks);
@@ -171,7 +171,7 @@ impl<'a> Run<'a> {
         for (id, position) in self.range_positions() {
             let commit = self.repo.objects.raw_commit(id)?;
             let is_own = sign_off::is_same_person(&commit.author(), &user);
-            if is_own && commit.parents.len() <= 1 && is_wanted(&commit.message()) {
+            if is_own && commit.parents.len() <= 1 && is_wanted(&commit.message(), &user) {
                 tasks.entry(position).or_default().signs_off = true;
             }
         }

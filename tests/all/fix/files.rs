@@ -68,7 +68,8 @@ fn a_dropped_file_leaves_history_and_stays_on_disk() {
     sandbox
         .run("cd lib; git-hygiene fix --drop a.out")
         .exits(0)
-        .says("revoked");
+        .says("revoked")
+        .says("if this is interrupted");
     assert_eq!(subjects(&sandbox), ["Add a"]);
     assert_eq!(sandbox.ok("git status --porcelain"), "?? lib/a.out");
     assert_eq!(sandbox.read("lib/a.out"), on_disk);
