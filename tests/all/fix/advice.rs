@@ -199,6 +199,17 @@ fn amending_a_commit_that_has_a_second_fault() {
 }
 
 #[test]
+fn signing_a_commit() {
+    let sandbox = on_topic("[rules.signature]\n");
+    sandbox.ok(super::messages::FAKE_GPG);
+    sandbox.ok("commit 'Add a' a; put staged 1; git add staged; git-hygiene install");
+
+    sandbox.ok(&command(&sandbox, ""));
+    push(&sandbox, &["Add a"]);
+    assert_eq!(sandbox.ok("git status --porcelain"), "A  staged");
+}
+
+#[test]
 fn editing_a_file() {
     let policy = "[rules.file-content]\nchecks = []\nforbid = 'DEBUG'\n";
     let sandbox = merged(policy, "commit 'Add a' a 'DEBUG\\n'", "commit 'Add b' b");

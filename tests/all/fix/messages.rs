@@ -129,7 +129,7 @@ fn typed_text_outlives_a_refusal() {
     assert_eq!(subjects(&sandbox), ["Typed a"]);
 }
 
-const FAKE_GPG: &str = r#"
+pub const FAKE_GPG: &str = r#"
     cat >../gpg <<'END'
 #!/bin/sh
 test ! -e "$HOME/locked" || { echo 'no secret key' >&2; exit 2; }
