@@ -233,12 +233,18 @@ fn names_in_part(project: &Project, package: &Package, source: &str) -> Fact<boo
 
 /// The target of the other build that should have all of `owner`'s sources.
 fn counterpart(project: &Project, owner: &TargetRef, source: &str) -> Fact<Option<TargetRef>> {
+    let overlaps = twins::overlaps(project, owner, Search::Anywhere)?;
+    // Where the other build splits the target into several, any of them might be meant.
+    let is_split = overlaps
+        .iter()
+        .filter(|overlap| overlap.sources > 0)
+        .count()
+        > 1;
     let fits = |overlap: &Overlap| {
-        let is_within_owner = 2 * overlap.sources > overlap.target.sources.len();
+        let is_within_owner = !is_split && 2 * overlap.sources > overlap.target.sources.len();
         let holds_owner = overlap.sources > 1 && 2 * overlap.sources >= owner.sources.len();
         overlap.is_twin_of(owner) || is_within_owner || holds_owner
     };
-    let overlaps = twins::overlaps(project, owner, Search::Anywhere)?;
     if let Some(overlap) = overlaps.into_iter().find(fits) {
         return Ok(Some(overlap.target));
     }
