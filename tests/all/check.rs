@@ -5,7 +5,7 @@ use crate::sandbox::{EVERY_COMMIT, NONE, NOT_BAD, Sandbox};
 #[test]
 fn the_human_report() {
     let sandbox = Sandbox::published(
-        "extends = ['bazel-cmake']\n[rules.subject-length]\nmax = 20\n[rules.pr-suffix]\n[rules.no-empty]\nwaivable = true\n",
+        "extends = ['bazel-cmake']\n[rules.bazel-cmake]\npartner-matches = '# build'\n[rules.subject-length]\nmax = 20\n[rules.pr-suffix]\n[rules.no-empty]\nwaivable = true\n",
     );
     sandbox.ok("commit 'Build the cache as well as its tests' lib/BUILD
         commit $'Start CI\\n\\nHygiene-Waiver: no-empty the runner was down'

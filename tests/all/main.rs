@@ -1,6 +1,7 @@
 //! One test binary. Real git builds every fixture and is the oracle.
 
 mod adoption;
+mod builds;
 mod check;
 mod ci;
 mod damage;
