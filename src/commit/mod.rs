@@ -30,6 +30,15 @@ impl Commit {
     pub fn is_merge(&self) -> bool {
         self.parents.len() > 1
     }
+
+    /// Whether the message has the words with which a forge squashes or merges a pull request.
+    pub fn lands_pull_request(&self) -> bool {
+        let subject = self.message.subject();
+        subject::has_pull_request_number(subject)
+            || subject.starts_with("Merge pull request ")
+            || subject.contains(" (pull request #")
+            || self.message.body().contains("See merge request ")
+    }
 }
 
 /// The abbreviation that reports use.

@@ -47,7 +47,8 @@ fn tips(job: &Job, checked: &Selection) -> Vec<ObjectId> {
 }
 
 /// On a main branch each merge is one branch. Commits in a row are one too if they came together,
-/// as a rebased pull request does; in a whole history nothing shows that, so each stands alone.
+/// as a rebased pull request does; in a whole history nothing shows that, so each stands alone. So
+/// does each of several squashed pull requests, as a merge queue pushes them.
 fn landed(repo: &Repo, job: &Job, checked: &Selection) -> Result<Vec<Branch>> {
     let came_together = job.targets.is_ok() && !job.range.hidden.is_empty();
     let mut branches = Vec::<Branch>::new();
@@ -62,6 +63,7 @@ fn landed(repo: &Repo, job: &Job, checked: &Selection) -> Result<Vec<Branch>> {
             && came_together
             && row.base == Some(selected.id)
             && !row.tip().is_merge()
+            && !(row.tip().lands_pull_request() && commit.lands_pull_request())
         {
             row.commits.push(commit);
             row.base = base;

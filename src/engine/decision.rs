@@ -117,6 +117,9 @@ impl<'a> Candidate<'a> {
         if level == Level::Error && self.may_have_had_label(rule) {
             return Ok(Decision::Run(Level::Warn, Some(Note::LabelUnknown)));
         }
+        if level == Level::Error && self.may_come_from_exempt_branch(rule) {
+            return Ok(Decision::Run(Level::Warn, Some(Note::BranchUnknown)));
+        }
 
         Ok(Decision::Run(level, None))
     }
@@ -167,6 +170,30 @@ impl<'a> Candidate<'a> {
             answer.is_err()
                 && exemption.matcher.asks_for_label()
                 && exemption.covers(&rule.metadata.id)
+        })
+    }
+
+    /// Whether the source branch of the commit's pull request may have excused it in review.
+    fn may_come_from_exempt_branch(&self, rule: &ConfiguredRule) -> bool {
+        let job = self.pass.plan.job;
+        if !job.lands_pulls {
+            return false;
+        }
+
+        let policy = self.pass.plan.engine.policy;
+        let mains: Vec<_> = policy
+            .main_branches
+            .iter()
+            .flat_map(|list| list.iter())
+            .collect();
+        policy.exemptions.iter().any(|exemption| {
+            let matcher = &exemption.matcher;
+            // One for a main branch is about where a change goes, which is still known.
+            let is_for_target = job.branches.iter().any(|name| matcher.names_branch(name))
+                || mains.iter().any(|main| matcher.names_branch(&main.0));
+            exemption.covers(&rule.metadata.id)
+                && !is_for_target
+                && matcher.matches_on_its_branch(self.commit, job.surroundings().labels)
         })
     }
 

@@ -20,6 +20,8 @@ pub struct Job {
     /// The commits against which a branch's net change is read, such as the main branches' tips.
     pub mains: Vec<ObjectId>,
     pub pull: Option<Pull>,
+    /// Whether a forge made these commits of pull requests, whose branches are no longer known.
+    pub lands_pulls: bool,
     pub standing: Standing,
     /// Whether git wrote the commits itself, as for notes, so that only their files are checked.
     pub only_files: bool,
@@ -105,6 +107,7 @@ impl Job {
             targets: Err(Unavailable::new("it checks a push, and this input is none")),
             mains: Vec::new(),
             pull: None,
+            lands_pulls: false,
             standing: Standing::Landed,
             only_files: false,
             tagged_objects: Vec::new(),

@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use super::pass::Pass;
 use super::plan::{Input, Plan};
 use super::{Report, SubjectKind, Target};
-use crate::commit::{Commit, Message};
+use crate::commit::{Commit, Message, ObjectId};
 use crate::error::Result;
-use crate::rules::PushFacts;
+use crate::rules::{PushFacts, Stage};
 use crate::source::git::{Graph, Range, Reader, Repo, Selection};
 use crate::source::{Fact, Known};
 
@@ -15,6 +15,7 @@ struct PushedRef<'a, 'g> {
     repo: &'a Repo,
     graph: &'a RefCell<Graph<'g>>,
     target: &'a Target,
+    stage: Stage,
     range: &'a Range,
     /// The job's commits, if no other ref shares them.
     own_commits: Option<&'a Selection>,
@@ -42,6 +43,7 @@ pub fn check(
             repo,
             graph: &graph,
             target,
+            stage: plan.job.stage,
             range,
             own_commits: (targets.len() == 1).then_some(selection),
         };
@@ -60,6 +62,42 @@ pub fn check(
 }
 
 impl PushedRef<'_, '_> {
+    /// The new commits below `tips`, without those of `base`.
+    fn select(&self, tips: Vec<ObjectId>, base: Option<ObjectId>) -> Result<Selection> {
+        let mut range = Range::new(tips, self.range.hidden.clone());
+        range.hidden.extend(base);
+        self.graph.borrow_mut().select(&range)
+    }
+
+    /// Counts as review did: each pull request by itself, and without the merge that lands it. All
+    /// that was pushed directly is one more change.
+    fn largest_landed_change(&self, selection: &Selection) -> Result<usize> {
+        let mut largest = 0;
+        let mut direct = selection.commits.len();
+        for step in selection
+            .commits
+            .iter()
+            .filter(|commit| commit.first_parent)
+        {
+            let commit = self.repo.objects.commit(step.id)?;
+            match (commit.lands_pull_request(), commit.is_merge()) {
+                (true, true) => {
+                    let base = commit.parents.first().copied();
+                    let with_merge = self.select(vec![step.id], base)?.commits.len();
+                    direct = direct.saturating_sub(with_merge);
+                    largest = largest.max(with_merge.saturating_sub(1));
+                }
+                (true, false) => {
+                    direct = direct.saturating_sub(1);
+                    largest = largest.max(1);
+                }
+                (false, true) if step.is_head => direct = direct.saturating_sub(1),
+                (false, _) => {}
+            }
+        }
+        Ok(largest.max(direct))
+    }
+
     /// What `when`, exemptions and waivers see. For a deletion that is the ref's name alone.
     fn tip(&self) -> Result<Commit> {
         if let Some(&tip) = self.target.tips.first() {
@@ -105,11 +143,18 @@ impl PushFacts for PushedRef<'_, '_> {
     }
 
     fn new_commits(&self) -> Fact<usize> {
-        if let Some(selection) = self.own_commits {
-            return Ok(selection.commits.len());
-        }
+        let selected;
+        let selection = match self.own_commits {
+            Some(selection) => selection,
+            None => {
+                selected = self.select(self.target.tips.clone(), None)?;
+                &selected
+            }
+        };
 
-        let range = Range::new(self.target.tips.clone(), self.range.hidden.clone());
-        Ok(self.graph.borrow_mut().select(&range)?.commits.len())
+        if self.stage == Stage::Land {
+            return Ok(self.largest_landed_change(selection)?);
+        }
+        Ok(selection.commits.len())
     }
 }

@@ -92,11 +92,22 @@ impl Matcher {
         None
     }
 
+    /// Whether the commit would match if it came from one of the branches that the matcher names.
+    pub fn matches_on_its_branch(&self, commit: &Commit, labels: Known<&[String]>) -> bool {
+        let Some(pattern) = self.branch.iter().next() else {
+            return false;
+        };
+
+        // A pattern matches itself.
+        let branches = std::slice::from_ref(&pattern.0);
+        self.matches(commit, &Surroundings { branches, labels }) != Ok(false)
+    }
+
     pub fn asks_for_label(&self) -> bool {
         !self.label.is_empty()
     }
 
-    pub(super) fn names_branch(&self, branch: &str) -> bool {
+    pub fn names_branch(&self, branch: &str) -> bool {
         self.branch.iter().any(|pattern| pattern.matches(branch))
     }
 

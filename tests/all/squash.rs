@@ -246,3 +246,59 @@ fn what_a_label_excused_only_warns_on_main() {
     let run = check_push_to_main(&sandbox).exits(0);
     assert_eq!(run.column("findings", "level"), ["warn"]);
 }
+
+#[test]
+fn what_an_exempt_branch_brought_only_warns_on_main() {
+    let squash = "git commit -q --allow-empty -m 'Bad (#7)'";
+    let merge = "git merge -q --no-ff topic -m 'Merge pull request #7 from quill/topic'";
+    for (exempt, landing, level) in [
+        ("topic", squash, "warn"),
+        ("topic", merge, "warn"),
+        ("topic", "git merge -q --no-ff --no-edit topic", "error"),
+        ("release/*", squash, "error"),
+    ] {
+        let policy = format!(
+            "main-branches = ['main', 'release/*']\n{NOT_BAD}
+             [[exempt]]\nbranch = '{exempt}'\nrules = 'bad'"
+        );
+        let sandbox = topic(&policy, "commit Bad");
+        sandbox.ok(&format!("git switch -q main; {landing}"));
+
+        let run = check_push_to_main(&sandbox);
+
+        assert_eq!(run.column("findings", "level"), [level], "{landing}");
+    }
+}
+
+#[test]
+fn the_merge_that_lands_a_branch_is_not_counted() {
+    let sandbox = topic("[rules.commit-count]\nmax = 2", "commit One; commit Two");
+    PullRequest::new("Add it", "").review(&sandbox).exits(0);
+
+    sandbox.ok("git switch -q main; git merge -q --no-ff --no-edit topic");
+
+    check_push_to_main(&sandbox).exits(0);
+}
+
+#[test]
+fn pull_requests_that_land_in_one_push_are_checked_one_by_one() {
+    let policy =
+        "[rules.commit-count]\nmax = 1\n[rules.commit-size]\nmax-files = 1\nover = 'branch'";
+    let squashes = "commit 'One (#1)' a x; commit 'Two (#2)' b x";
+    let merges = "for n in 1 2; do
+        git switch -qc topic$n origin/main; commit Add file$n x; git switch -q main
+        git merge -q --no-ff topic$n -m \"Merge pull request #$n from quill/topic$n\"
+    done";
+    for (landing, findings) in [
+        (squashes, 0),
+        (merges, 0),
+        ("commit One a x; commit Two b x", 2),
+    ] {
+        let sandbox = Sandbox::published(policy);
+        sandbox.ok(landing);
+
+        let run = check_push_to_main(&sandbox);
+
+        assert_eq!(run.findings().len(), findings, "{landing}");
+    }
+}

@@ -122,6 +122,25 @@ impl Checkout<'_> {
         Ok(tips)
     }
 
+    /// Whether each step of the range lands a pull request, as after a merge queue.
+    fn lands_only_pulls(&self, tip: ObjectId, range: &Range) -> Result<bool> {
+        if !self.repo.objects.commit(tip)?.lands_pull_request() {
+            return Ok(false);
+        }
+
+        let selection = self.deepening(range, || self.repo.graph().select(range))?;
+        for step in selection
+            .commits
+            .iter()
+            .filter(|commit| commit.first_parent)
+        {
+            if !self.repo.objects.commit(step.id)?.lands_pull_request() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     pub(super) fn push_job(&self, push: &PushEvent, policy: &Policy) -> Result<SelectedJob> {
         let name = RefName::parse(&push.name);
         let role = self.role(push, Some(policy));
@@ -144,6 +163,7 @@ impl Checkout<'_> {
             job.mains = self.hidden_mains(push, role, policy)?;
             job.range = Range::new(vec![tip], job.mains.clone());
             job.range.hidden.extend(old);
+            job.lands_pulls = is_main && old.is_some() && self.lands_only_pulls(tip, &job.range)?;
             if matches!(push.before, Before::Unknown { .. }) {
                 notes.push(describe_guess(role, old, tip));
             }

@@ -106,6 +106,7 @@ impl Checkout<'_> {
         let mut job = Job::new(&request.label, Range::new(vec![tip], vec![base]), stage);
         job.mains = vec![base];
         job.pull = pull.cloned();
+        job.lands_pulls = matches!(request.purpose, Purpose::MergeQueue { .. });
         job.branches
             .extend(self.target_branch(&request.target).map(str::to_owned));
         job.branches
