@@ -56,7 +56,9 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
             };
             return message::pending(&file, *fix, flags, session);
         }
-        Hook::PrePush { remote, .. } => gate::pre_push(&options, remote.as_deref(), read_input)?,
+        Hook::PrePush { remote, url } => {
+            gate::pre_push(&options, remote.as_deref(), url.as_deref(), read_input)?
+        }
         Hook::PreReceive => {
             let updates = Update::parse_lines(&read_input()?, Side::Server)?;
             gate::receive(&options, &updates)?

@@ -29,6 +29,8 @@ pub enum Note {
     WaiverWithoutReason,
     /// The change's own policy allows it, but a gate uses the base's.
     AllowedByOwnPolicy,
+    /// The pushed policy allows it, but the server is empty, so none can land before it.
+    FirstPush,
     /// It only warns, since the branch of its pull request may have been exempt.
     BranchUnknown,
     /// It only warns, since a label of its pull request may have excused it.

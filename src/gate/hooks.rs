@@ -4,7 +4,7 @@ use super::options::merge;
 use super::trusted::{Checked, Gate};
 use super::{Options, Revisions};
 use crate::commit::ObjectId;
-use crate::engine::{Engine, Report};
+use crate::engine::{Engine, Note, Report};
 use crate::error::Result;
 use crate::select::ci::Base;
 use crate::select::push::{Hide, Push};
@@ -12,17 +12,18 @@ use crate::select::{RefName, Remote, Side, USUAL_MAINS, Update, pre_commit};
 use crate::source::Unavailable;
 use crate::source::git::Repo;
 
-/// `destination` is git's first argument, and `input` reads what git writes to the hook.
+/// `remote` and `url` are git's arguments, and `input` reads what git writes to the hook.
 pub fn pre_push(
     options: &Options,
-    destination: Option<&str>,
+    remote: Option<&str>,
+    url: Option<&str>,
     input: impl FnOnce() -> Result<String>,
 ) -> Result<Report> {
     let repo = Repo::open(&options.environment)?;
 
     // pre-commit passes no arguments, and has used up the input. With arguments its variables
     // count only if there is no input: they may be those of some outer run.
-    let is_managed = destination.is_none() && pre_commit::is_running(&options.environment);
+    let is_managed = remote.is_none() && pre_commit::is_running(&options.environment);
     let mut updates = Vec::new();
     if !is_managed {
         updates = Update::parse_lines(&input()?, Side::Client)?;
@@ -41,27 +42,41 @@ pub fn pre_push(
         return unpushed.check(options);
     }
 
-    let managers_remote = pre_commit::remote(&options.environment);
     let push = Push {
         repo: &repo,
         updates: &updates,
         side: Side::Client,
-        destination: destination
-            .or(managers_remote.as_deref())
-            .unwrap_or("origin"),
+        destination: &destination(&repo, remote, url),
+        may_fetch: options.source.may_fetch,
         stage: options.stage,
         is_second_hand,
     };
     options.check_history(&repo, |engine| {
-        if options.source.may_fetch {
-            push.fetch_unknown_mains(engine.policy)?;
-        }
+        push.fetch_unknown_mains(engine.policy)?;
         let checked = match clean_at_a_glance(options, &push, engine) {
             Some(checked) => checked,
-            None => check_exactly(options, &push, engine)?,
+            None => check_exactly(&push, engine, Hide::Everything)?,
         };
         Ok(checked.report)
     })
+}
+
+/// The remote's name, unless the push goes to a repository that its tracking references are not of.
+fn destination(repo: &Repo, remote: Option<&str>, url: Option<&str>) -> String {
+    let environment = repo.environment();
+    let (remote, url) = match remote {
+        Some(remote) => (Some(remote.to_owned()), url.map(str::to_owned)),
+        None => (
+            pre_commit::remote(environment),
+            pre_commit::remote_url(environment),
+        ),
+    };
+
+    let remote = remote.unwrap_or_else(|| "origin".to_owned());
+    match url {
+        Some(url) if repo.pushes_elsewhere(&remote, &url) => url,
+        _ => remote,
+    }
 }
 
 /// Checks what a server is offered.
@@ -69,7 +84,7 @@ pub fn receive(options: &Options, updates: &[Update]) -> Result<Report> {
     let repo = Repo::open(&options.environment)?;
     let base = shared_base(&repo)?;
     if base.is_some() || updates.is_empty() {
-        return receive_under(options, &repo, base, updates);
+        return receive_under(options, &repo, base, updates, Hide::Everything);
     }
 
     // New references have no base, and share a gate so that their commits are read once.
@@ -83,13 +98,27 @@ pub fn receive(options: &Options, updates: &[Update]) -> Result<Report> {
                 &repo,
                 base,
                 std::slice::from_ref(update),
+                Hide::NoOtherBranch,
             )?),
         }
     }
     if !new_refs.is_empty() {
-        reports.push(receive_under(options, &repo, None, &new_refs)?);
+        let mut report = receive_under(options, &repo, None, &new_refs, Hide::Everything)?;
+        if !report.findings.is_empty() && repo.refs("refs/heads/")?.is_empty() {
+            advise_import(&mut report);
+        }
+        reports.push(report);
     }
     Ok(merge(reports))
+}
+
+/// On an empty server no policy can land ahead of the history that it excuses.
+fn advise_import(report: &mut Report) {
+    for finding in &mut report.findings {
+        if finding.note == Some(Note::AllowedByOwnPolicy) {
+            finding.note = Some(Note::FirstPush);
+        }
+    }
 }
 
 /// `HEAD` stays unborn for ever if it names a branch that nobody pushes.
@@ -121,6 +150,7 @@ fn receive_under(
     repo: &Repo,
     base: Option<Base>,
     updates: &[Update],
+    hide: Hide,
 ) -> Result<Report> {
     // A server has all that there is.
     let remote = Remote::origin(repo, false);
@@ -140,6 +170,7 @@ fn receive_under(
         updates,
         side: Side::Server,
         destination: "",
+        may_fetch: options.source.may_fetch,
         stage: options.stage,
         is_second_hand: false,
     };
@@ -151,7 +182,7 @@ fn receive_under(
                 ..checked
             });
         }
-        check_exactly(options, &push, engine)
+        check_exactly(&push, engine, hide)
     })
 }
 
@@ -167,9 +198,9 @@ fn clean_at_a_glance(options: &Options, push: &Push, engine: &Engine) -> Option<
     report.is_clean().then_some(Checked { jobs, report })
 }
 
-fn check_exactly(options: &Options, push: &Push, engine: &Engine) -> Result<Checked> {
-    let jobs = push.jobs(engine.policy, Hide::Everything)?;
+fn check_exactly(push: &Push, engine: &Engine, hide: Hide) -> Result<Checked> {
+    let jobs = push.jobs(engine.policy, hide)?;
     let check = || engine.check(push.repo, &jobs);
-    let report = push.repo.with_objects(options.source.may_fetch, check)?;
+    let report = push.repo.with_objects(push.may_fetch, check)?;
     Ok(Checked { jobs, report })
 }

@@ -80,6 +80,9 @@ fn sentence_for(note: Note) -> &'static str {
         Note::WaiverWithoutReason => "the waiver does not count: it gives no reason",
         Note::LabelUnknown => "this only warns, since a label may have excused it in review",
         Note::BranchUnknown => "this only warns, since its branch may have been exempt in review",
+        Note::FirstPush => {
+            "the pushed policy allows it, but an empty server cannot trust that: import old history before the hook is installed"
+        }
         Note::AllowedByOwnPolicy => {
             "land the policy change first: this change's own policy allows it, but a gate uses the base's"
         }

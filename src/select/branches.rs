@@ -97,10 +97,8 @@ impl<'a> Branches<'a> {
 
     /// The configured remote that git means by a name or a URL.
     pub(super) fn remote_named(&self, name_or_url: &str) -> Option<&str> {
-        let has_url = |remote: &&String| {
-            let url = self.repo.config(&format!("remote.{remote}.url"));
-            url.as_deref() == Some(name_or_url)
-        };
+        let has_url =
+            |remote: &&String| self.repo.fetch_url(remote).as_deref() == Some(name_or_url);
 
         let by_name = self.remotes.iter().find(|remote| *remote == name_or_url);
         let found = by_name.or_else(|| self.remotes.iter().find(has_url))?;
@@ -160,15 +158,21 @@ impl<'a> Branches<'a> {
 
     pub(super) fn mains_of(&self, remote: &str) -> Result<Vec<Ref>> {
         let mains = self.mains(&tracking_prefix(remote), &self.defaults_on(Some(remote)))?;
-        Ok(self.without_nested_remotes(remote, mains))
+        Ok(self.only_branches_of(remote, mains))
     }
 
-    /// The folder of the remote `team` also holds the tracking references of `team/bo`.
-    pub(super) fn without_nested_remotes(&self, remote: &str, mut refs: Vec<Ref>) -> Vec<Ref> {
-        for other in &self.remotes {
-            if let Some(nested) = other.strip_prefix(&format!("{remote}/")) {
-                let folder = format!("{nested}/");
-                refs.retain(|tracking| !tracking.name.starts_with(&folder));
+    /// The folder of the remote `team` also holds the tracking references of `team/bo`, and often
+    /// strangers' pull requests, which no gate has let in.
+    pub(super) fn only_branches_of(&self, remote: &str, mut refs: Vec<Ref>) -> Vec<Ref> {
+        let mut folders = self.repo.folders_of_other_refs(remote);
+        folders.extend(self.remotes.iter().map(|other| tracking_prefix(other)));
+
+        let prefix = tracking_prefix(remote);
+        for folder in folders {
+            if let Some(nested) = folder.strip_prefix(&prefix)
+                && !nested.is_empty()
+            {
+                refs.retain(|tracking| !tracking.name.starts_with(nested));
             }
         }
         refs

@@ -18,6 +18,10 @@ pub fn remote(environment: &Environment) -> Option<String> {
     environment.variable("PRE_COMMIT_REMOTE_NAME")
 }
 
+pub fn remote_url(environment: &Environment) -> Option<String> {
+    environment.variable("PRE_COMMIT_REMOTE_URL")
+}
+
 /// The first reference of the push. Its `old` is the remote's tip only if that was ever fetched.
 pub fn update(repo: &Repo) -> Result<Option<Update>> {
     let variable = |name: &str| repo.environment().variable(name);

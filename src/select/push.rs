@@ -1,6 +1,6 @@
 //! What a push adds. A commit is left out only if the destination or upstream already has it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::branches::{self, Branches, Side};
 use super::{RefName, Update};
@@ -20,8 +20,9 @@ pub struct Push<'a> {
     pub repo: &'a Repo,
     pub updates: &'a [Update],
     pub side: Side,
-    /// On a client, the remote's name or URL.
+    /// On a client, the remote's name, or a URL where no remote's tracking references describe it.
     pub destination: &'a str,
+    pub may_fetch: bool,
     pub stage: Option<Stage>,
     /// Whether the old ids are a hook manager's guess, and not the destination's word.
     pub is_second_hand: bool,
@@ -31,6 +32,8 @@ pub struct Push<'a> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Hide {
     Everything,
+    /// For references that other branches cannot vouch for, since each has a policy of its own.
+    NoOtherBranch,
     /// Reads few references, and selects too much. A long range fails for its budget.
     MainsOnly,
 }
@@ -65,6 +68,10 @@ impl Push<'_> {
 
     /// Fetches each main branch's old tip that this clone has never seen, to learn what it holds.
     pub fn fetch_unknown_mains(&self, policy: &Policy) -> Result<()> {
+        if !self.may_fetch {
+            return Ok(());
+        }
+
         for update in self.updates {
             let (Some(old), Some(_)) = (update.old, update.new) else {
                 continue;
@@ -227,18 +234,29 @@ impl<'a> Selector<'a> {
         hidden.extend(&self.upstream_mains);
 
         if let RefName::Review(branch) = name {
-            hidden.extend(self.destination_branch(branch)?);
+            hidden.extend(self.reviewed_branch(branch)?);
         }
         Ok(hidden)
     }
 
-    fn destination_branch(&self, branch: &str) -> Result<Option<ObjectId>> {
-        let prefix = match (self.push.side, self.remote) {
-            (Side::Server, _) => "refs/heads/".to_owned(),
-            (Side::Client, Some(remote)) => branches::tracking_prefix(remote),
-            (Side::Client, None) => return Ok(None),
-        };
-        self.repo.find_ref(&format!("{prefix}{branch}"))
+    /// The tips of the branch that a change is for. Many fetch from a mirror and push to Gerrit.
+    fn reviewed_branch(&self, branch: &str) -> Result<Vec<ObjectId>> {
+        let mut prefixes = Vec::new();
+        match (self.push.side, self.remote) {
+            (Side::Server, _) => prefixes.push("refs/heads/".to_owned()),
+            (Side::Client, Some(remote)) => prefixes.push(branches::tracking_prefix(remote)),
+            (Side::Client, None) => {
+                for upstream in self.branches.upstreams() {
+                    prefixes.push(branches::tracking_prefix(upstream));
+                }
+            }
+        }
+
+        let mut tips = Vec::new();
+        for prefix in prefixes {
+            tips.extend(self.repo.find_ref(&format!("{prefix}{branch}"))?);
+        }
+        Ok(tips)
     }
 
     fn target(&self, update: &Update, tip: Option<ObjectId>) -> Result<Target> {
@@ -272,7 +290,7 @@ impl<'a> Selector<'a> {
 
     /// Hides the rest of what the destination has from the jobs of topic branches and tags.
     fn hide_destination(&self, topics: &mut [Job], hide: Hide) -> Result<()> {
-        if topics.iter().all(|job| job.range.tips.is_empty()) {
+        if hide == Hide::NoOtherBranch || topics.iter().all(|job| job.range.tips.is_empty()) {
             return Ok(());
         }
 
@@ -308,14 +326,38 @@ impl<'a> Selector<'a> {
             return self.server_tips(candidates);
         }
         let Some(remote) = self.remote else {
-            return Ok(Vec::new());
+            return Ok(self.listed_tips());
         };
 
         let prefix = branches::tracking_prefix(remote);
         let refs = self.repo.refs_that_may_reach(&prefix, candidates)?;
-        Ok(branches::tips(
-            &self.branches.without_nested_remotes(remote, refs),
-        ))
+        let mut refs = self.branches.only_branches_of(remote, refs);
+        let gone = self.absent_branches();
+        refs.retain(|tracking| !gone.contains(tracking.name.as_str()));
+        Ok(branches::tips(&refs))
+    }
+
+    /// The pushed branches that the destination says it lacks, whatever this clone remembers.
+    fn absent_branches(&self) -> BTreeSet<&str> {
+        let mut absent = BTreeSet::new();
+        for update in self.push.updates {
+            if update.old.is_none() && !self.push.is_second_hand {
+                absent.extend(RefName::parse(&update.name).branch());
+            }
+        }
+        absent
+    }
+
+    /// Asks a destination that has no tracking references. If it does not answer, more is checked.
+    fn listed_tips(&self) -> Vec<ObjectId> {
+        if !self.push.may_fetch {
+            return Vec::new();
+        }
+
+        let listed = self.repo.remote_branches(self.push.destination);
+        let mut tips = branches::tips(&listed.unwrap_or_default());
+        tips.retain(|&tip| self.repo.objects.has(tip));
+        tips
     }
 
     fn server_tips(&self, candidates: Option<&[Selected]>) -> Result<Vec<ObjectId>> {

@@ -1,5 +1,7 @@
 //! Fetches what a shallow or partial clone lacks. It changes no reference and no file.
 
+mod remotes;
+
 use std::collections::BTreeSet;
 
 use super::{Ref, Repo};
@@ -54,14 +56,6 @@ impl Repo {
     pub fn trust(&mut self) {
         self.database.git.trusted = true;
         self.objects = self.database.objects();
-    }
-
-    /// The remote that a checkout came from.
-    pub fn origin(&self) -> String {
-        match &self.remotes()[..] {
-            [only] => only.clone(),
-            _ => "origin".to_owned(),
-        }
     }
 
     /// The branches that a remote has now.

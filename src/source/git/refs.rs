@@ -158,11 +158,6 @@ impl Repo {
         self.symbolic("HEAD", "refs/heads/")
     }
 
-    pub fn remotes(&self) -> Vec<String> {
-        let names = self.inner.remote_names();
-        names.iter().map(ToString::to_string).collect()
-    }
-
     /// The tree or blob behind any number of tags. Such refs are rare enough to ask `git`.
     pub fn peel_to_entry(&self, id: ObjectId) -> Result<Entry> {
         let git = &self.database.git;

@@ -60,6 +60,28 @@ fn an_unborn_head_gives_way_to_main_master_or_the_pushed_branch() {
 }
 
 #[test]
+fn without_a_main_branch_no_branch_vouches_for_another() {
+    let sandbox = empty_server(NOT_BAD, "nothing");
+    sandbox.ok("git push -q origin main:trunk");
+    sandbox.ok("commit Bad .git-hygiene.toml '# nothing'; git push -q origin main:topic");
+
+    let run = sandbox.run("git push origin main:trunk");
+
+    run.exits(1).says("error[bad]");
+}
+
+#[test]
+fn a_first_push_is_told_how_to_import_what_its_policy_excuses() {
+    let sandbox = empty_server(NOT_BAD, "main");
+
+    let run = sandbox.run("elf tool; commit Good; git push origin main");
+
+    run.exits(1)
+        .says("an empty server")
+        .never_says("land the policy");
+}
+
+#[test]
 fn main_is_trusted_before_master() {
     let sandbox = empty_server(NOT_BAD, "nothing");
     sandbox.ok("git push -q origin main; commit Relax .git-hygiene.toml '# nothing'; git push -q origin main:master");

@@ -31,6 +31,61 @@ fn no_other_remote_hides_anything() {
 }
 
 #[test]
+fn tracking_references_say_nothing_of_another_push_url() {
+    for redirect in [
+        "git remote set-url --push origin ~/public.git",
+        "git remote set-url --add origin ~/public.git",
+        r#"git config "url.$HOME/public.git.pushInsteadOf" "$(git remote get-url origin)""#,
+    ] {
+        let sandbox = hooked(NOT_BAD);
+        sandbox.ok("commit Bad; git push -q --no-verify origin main:private");
+        sandbox.ok(&format!("git init -q --bare ~/public.git; {redirect}"));
+
+        let run = sandbox.run("git push origin main:topic");
+        run.exits(1).says("error[bad]");
+
+        // What that repository does have is not checked again.
+        sandbox.ok("git push -q --no-verify ~/public.git main:old; git push -q origin main:topic");
+    }
+}
+
+#[test]
+fn a_change_for_a_review_server_is_what_upstreams_branch_lacks() {
+    let sandbox = hooked(NOT_BAD);
+    sandbox.ok(
+        "commit Bad; git push -q --no-verify origin main:stable
+         git clone -q --bare ~/origin.git ~/review.git; git remote set-url --push origin ~/review.git",
+    );
+
+    sandbox.ok("commit Good; git push -q origin main:refs/for/stable");
+}
+
+#[test]
+fn a_branch_that_the_destination_deleted_hides_nothing() {
+    let sandbox = hooked(NOT_BAD);
+    sandbox.ok("commit Bad; git push -q --no-verify origin main:topic");
+    sandbox.ok("git -C ~/origin.git branch -qD topic");
+
+    let run = sandbox.run("git push origin main:topic");
+
+    run.exits(1).says("error[bad]");
+}
+
+#[test]
+fn fetched_pull_requests_hide_nothing() {
+    let sandbox = hooked(NOT_BAD);
+    sandbox.ok(
+        "commit Bad; git push -q --no-verify origin main:refs/pull/7/head
+         git config --add remote.origin.fetch '+refs/pull/*/head:refs/remotes/origin/pr/*'
+         git fetch -q",
+    );
+
+    let run = sandbox.run("git push origin origin/pr/7:refs/heads/topic");
+
+    run.exits(1).says("error[bad]");
+}
+
+#[test]
 fn upstream_hides_its_main_branches_and_no_others() {
     with_bad_commit_on("upstream", "main").ok("git push -q origin main:topic main");
 
