@@ -1,6 +1,6 @@
 #![no_main]
 
-use git_hygiene::commit::subject;
+use git_hygiene::testing::subject;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     match subject::conventional(text) {

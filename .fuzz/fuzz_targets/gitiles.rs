@@ -2,11 +2,8 @@
 
 use std::sync::LazyLock;
 
-use git_hygiene::engine::Engine;
-use git_hygiene::output::{Appearance, Format};
-use git_hygiene::policy::Policy;
-use git_hygiene::rules::Stage;
-use git_hygiene::source::gitiles;
+use git_hygiene::testing::{Engine, gitiles};
+use git_hygiene::{Appearance, Format, Policy, Stage};
 
 static POLICY: LazyLock<Policy> =
     LazyLock::new(|| Policy::parse("extends = ['iree', 'linux']").unwrap());

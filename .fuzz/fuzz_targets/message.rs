@@ -2,15 +2,8 @@
 
 use std::sync::LazyLock;
 
-use git_hygiene::commit::ObjectId;
-use git_hygiene::engine::Engine;
-use git_hygiene::output::{Appearance, Format};
-use git_hygiene::policy::Policy;
-use git_hygiene::rules::Stage;
-use git_hygiene::rules::message::apply_fixes;
-use git_hygiene::source::Detached;
-use git_hygiene::source::cleanup::Cleanup;
-use git_hygiene::source::git::parse;
+use git_hygiene::testing::{Cleanup, Detached, Engine, ObjectId, apply_fixes, parse};
+use git_hygiene::{Appearance, Format, Policy, Stage};
 
 static POLICY: LazyLock<Policy> =
     LazyLock::new(|| Policy::parse(include_str!("../messages.toml")).unwrap());

@@ -1,7 +1,7 @@
 #![no_main]
 
-use git_hygiene::output::{Appearance, errors};
-use git_hygiene::policy::Policy;
+use git_hygiene::testing::errors;
+use git_hygiene::{Appearance, Policy};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     match Policy::parse(text) {

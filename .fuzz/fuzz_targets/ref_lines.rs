@@ -1,11 +1,11 @@
 #![no_main]
 
-use git_hygiene::select::{Side, push};
+use git_hygiene::testing::{Side, Update};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for updates in [Side::Client, Side::Server]
         .into_iter()
-        .filter_map(|side| push::parse(text, side).ok())
+        .filter_map(|side| Update::parse_lines(text, side).ok())
     {
         assert_eq!(
             updates.len(),

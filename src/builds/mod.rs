@@ -18,7 +18,9 @@ mod snapshot;
 mod system;
 
 pub use cache::Cache;
-pub use compare::{Check, Comparison, Difference, Input, compare};
+#[cfg(test)]
+pub use compare::Comparison;
+pub use compare::{Check, Difference, Input, compare};
 pub use patch::Patch;
 pub use project::Layout;
 pub use system::System;

@@ -29,7 +29,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
 
     let spinner = Spinner::new();
     let audit = AuditOptions {
-        finds_largest_blobs: flags.wants(Format::Html),
+        finds_largest_blobs: flags.reporting.wants(Format::Html),
         progress: &|commits| spinner.advance(commits),
     };
     let report = args
@@ -38,8 +38,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         .audit(&options, &audit)?;
     spinner.bar.finish_and_clear();
 
-    let outcome = flags.finish(&report, Format::Human, session)?;
-    Ok(if flags.strict {
+    let outcome = flags.reporting.finish(&report, Format::Human, session)?;
+    Ok(if flags.reporting.strict {
         outcome
     } else {
         Outcome::Passed

@@ -4,14 +4,9 @@ use std::path::PathBuf;
 
 use super::flags::Flags;
 use super::{Outcome, Session, message};
-use crate::engine::Report;
 use crate::error::Result;
-use crate::gate::{Options, Revisions};
+use crate::gate::{GitilesFiles, Options, Revisions};
 use crate::output::Format;
-use crate::rules::Stage;
-use crate::select::revisions;
-use crate::source::gitiles;
-use crate::{files, limits, text};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -62,56 +57,19 @@ impl Selection {
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let flags = &args.flags;
-    flags.refuse_html()?;
-
-    let report = if let Some(file) = &args.message {
-        message::lone(file, args.fix, flags, &args.selection.rules, session)?
-    } else if args.gitiles.is_empty() {
-        let options = args.selection.options(flags, session);
-        args.selection.revisions(&args.revisions).check(&options)?
-    } else {
-        check_gitiles(args, session)?
-    };
-    flags.finish(&report, Format::Human, session)
-}
-
-fn check_gitiles(args: &Args, session: &Session) -> Result<Report> {
-    let flags = &args.flags;
-    let policy = flags.source.load_alone(&session.environment)?;
-    let mut commits = Vec::new();
-    let mut next_pages = Vec::new();
-    for file in &args.gitiles {
-        let name = files::name(file);
-        let text = files::read_text(&session.environment.path(file), limits::JSON_BYTES)?;
-        let page = gitiles::parse(&text, &name)?;
-        for commit in page.commits {
-            commits.push(commit.within(&session.environment));
-        }
-        next_pages.extend(page.next.map(|start| (name, start)));
-    }
-
-    let label = match &args.gitiles[..] {
-        [file] => files::name(file),
-        several => text::count(several.len(), "Gitiles file"),
-    };
-    if commits.is_empty() && !args.selection.allow_empty {
-        let error = revisions::refuse_empty(&label);
-        return Err(error.hint("pass `--allow-empty` if that is expected"));
-    }
+    flags.reporting.refuse_html()?;
 
     let options = args.selection.options(flags, session);
-    let stage = flags.stage.unwrap_or(Stage::Land);
-    let mut report = options.under_each_policy(&policy, None, |engine| {
-        engine.check_detached(label.clone(), &commits, stage)
-    })?;
-
-    for (file, start) in next_pages {
-        let id = start.parse().ok();
-        if !commits.iter().any(|input| input.commit.id == id) {
-            report.notes.push(format!(
-                "{file} has more pages, which were not checked; the next starts at {start}"
-            ));
-        }
-    }
-    Ok(report)
+    let report = if let Some(file) = &args.message {
+        message::lone(file, args.fix, &options, session)?
+    } else if args.gitiles.is_empty() {
+        args.selection.revisions(&args.revisions).check(&options)?
+    } else {
+        let files = GitilesFiles {
+            paths: &args.gitiles,
+            allows_empty: args.selection.allow_empty,
+        };
+        files.check(&options)?
+    };
+    flags.reporting.finish(&report, Format::Human, session)
 }

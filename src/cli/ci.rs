@@ -27,7 +27,7 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let flags = &args.flags;
-    flags.refuse_html()?;
+    flags.reporting.refuse_html()?;
 
     let named = NamedRange {
         base: args.base.clone(),
@@ -42,5 +42,5 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     } else {
         Format::Human
     };
-    flags.finish(&report, format, session)
+    flags.reporting.finish(&report, format, session)
 }

@@ -66,7 +66,7 @@ impl Args {
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let flags = &args.flags;
-    flags.refuse_html()?;
+    flags.reporting.refuse_html()?;
     let options = Options {
         only_rules: args.rules.clone(),
         ..flags.options(session)
@@ -81,7 +81,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     }
 
     let fixed = repair::fix(&args.request(), &options, &tell)?;
-    if flags.format.is_none_or(|format| format == Format::Human) {
+    if flags.reporting.is_for_people() {
         terminal.print(&output::repair::render(
             &fixed.changes,
             terminal.appearance(),
@@ -90,5 +90,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
         // Standard output holds the report alone, for a program to read.
         terminal.tell(output::repair::render(&fixed.changes, Default::default()).trim_end());
     }
-    flags.finish(&fixed.report, Format::Human, session)
+    flags
+        .reporting
+        .finish(&fixed.report, Format::Human, session)
 }

@@ -6,21 +6,13 @@ use super::flags::Flags;
 use super::{Outcome, Session};
 use crate::engine::{Finding, Report};
 use crate::error::Result;
+use crate::gate::Options;
 use crate::message_file::{self, Checked, Mode, PendingMessage};
 use crate::output::rejected::Retry;
 
 /// `check --message`.
-pub fn lone(
-    file: &Path,
-    fixes: bool,
-    flags: &Flags,
-    rules: &[String],
-    session: &Session,
-) -> Result<Report> {
-    let mut options = flags.options(session);
-    options.only_rules = rules.to_vec();
-
-    let checked = message_file::check_lone(file, mode(fixes), &options)?;
+pub fn lone(file: &Path, fixes: bool, options: &Options, session: &Session) -> Result<Report> {
+    let checked = message_file::check_lone(file, mode(fixes), options)?;
     Ok(announce_fixes(checked, session))
 }
 
@@ -35,7 +27,7 @@ pub fn pending(file: &Path, fixes: bool, flags: &Flags, session: &Session) -> Re
         }
     };
 
-    let outcome = flags.finish_hook(&report, session);
+    let outcome = flags.reporting.finish_hook(&report, session);
     if !matches!(outcome, Ok(Outcome::Passed)) {
         offer_retry(&message, &report.findings, session);
     }

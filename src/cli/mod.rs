@@ -12,6 +12,7 @@ mod init;
 mod install;
 mod message;
 mod policy;
+mod reporting;
 mod terminal;
 
 use std::num::NonZeroUsize;
@@ -40,7 +41,8 @@ struct Cli {
     )]
     folder: Option<PathBuf>,
     /// When to use colour
-    #[arg(long, value_name = "WHEN", default_value = "auto", default_missing_value = "always", num_args = 0..=1, global = true, help_heading = "General")]
+    #[arg(long, value_name = "WHEN", global = true, help_heading = "General")]
+    #[arg(default_value = "auto", default_missing_value = "always", num_args = 0..=1)]
     color: ColorChoice,
     /// How many threads to use [default: one for each core]
     #[arg(long, short, value_name = "N", global = true, help_heading = "General")]
@@ -101,28 +103,36 @@ enum Outcome {
     Failed,
 }
 
+/// The command line: reads the process's arguments, runs the command and prints its result.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    let folder = cli.folder.clone().unwrap_or_else(|| ".".into());
     let session = Session {
-        environment: Environment::of_process(cli.folder.as_deref().unwrap_or(".".as_ref())),
+        environment: Environment::of_process(folder),
         terminal: Terminal::new(cli.color),
         jobs: cli.jobs,
     };
-    let work = || run(cli, &session);
-    // Windows gives the main thread too little stack for the deepest tree. Elsewhere a thread would only slow the start.
-    let ended = if cfg!(windows) {
-        let thread = std::thread::Builder::new().stack_size(crate::engine::scan::STACK_BYTES);
-        std::thread::scope(|scope| thread.spawn_scoped(scope, work).ok()?.join().ok())
-    } else {
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).ok()
-    };
-    match ended.unwrap_or_else(|| Err(Error::new("git-hygiene crashed; this is a bug"))) {
-        Ok(outcome) => u8::from(outcome == Outcome::Failed).into(),
+
+    let crashed = || Err(Error::new("git-hygiene crashed; this is a bug"));
+    match without_panic(|| run(cli, &session)).unwrap_or_else(crashed) {
+        Ok(Outcome::Passed) => ExitCode::from(0),
+        Ok(Outcome::Failed) => ExitCode::from(1),
         Err(error) => {
             session.terminal.complain(&error);
-            2.into()
+            ExitCode::from(2)
         }
     }
+}
+
+/// `None` if the work panics.
+fn without_panic<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
+    if !cfg!(windows) {
+        return std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).ok();
+    }
+
+    // Windows gives the main thread too little stack for the deepest tree.
+    let thread = std::thread::Builder::new().stack_size(crate::engine::scan::STACK_BYTES);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, work).ok()?.join().ok())
 }
 
 fn run(cli: Cli, session: &Session) -> Result<Outcome> {

@@ -29,7 +29,7 @@ pub use audit::{Audit, Blob, Period, RuleRate, Unused};
 pub use decision::{Outcome, SkipCause};
 pub use finding::{Finding, Note, Subject, SubjectKind};
 pub use job::{Job, Pull, SquashSettings, Standing, TaggedObject, Target};
-pub use report::{Explanation, Omitted, Report, RuleStages, Unchecked};
+pub use report::{Explanation, Report, RuleStages, Unchecked};
 pub use rework::{OpenRange, RangeCheckout, Rework};
 
 use crate::error::{Error, Result};

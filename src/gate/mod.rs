@@ -2,6 +2,7 @@
 
 mod base;
 mod ci;
+mod gitiles;
 mod hooks;
 mod named;
 mod options;
@@ -13,6 +14,7 @@ mod source;
 mod trusted;
 
 pub use ci::ci;
+pub use gitiles::GitilesFiles;
 pub use hooks::{pre_push, receive};
 pub use options::Options;
 pub use revisions::{AuditOptions, Revisions};

@@ -35,7 +35,22 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn engine<'a>(&self, policy: &'a Policy, repo: Option<&Repo>) -> Engine<'a> {
+    /// The repository's own policy, with no fetching and no programs.
+    pub fn new(environment: Environment) -> Self {
+        Self {
+            environment,
+            source: PolicySource::default(),
+            enforce: None,
+            stage: None,
+            threads: None,
+            allows_commands: false,
+            trace: Trace::Nothing,
+            only_rules: Vec::new(),
+            is_quiet: false,
+        }
+    }
+
+    pub(crate) fn engine<'a>(&self, policy: &'a Policy, repo: Option<&Repo>) -> Engine<'a> {
         let threads = if repo.is_some() {
             Self::thread_count(self.threads)
         } else {
@@ -51,7 +66,7 @@ impl Options {
         engine
     }
 
-    pub fn thread_count(wanted: Option<NonZeroUsize>) -> usize {
+    pub(crate) fn thread_count(wanted: Option<NonZeroUsize>) -> usize {
         let threads = wanted.or_else(|| std::thread::available_parallelism().ok());
         threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS)
     }
@@ -77,7 +92,7 @@ impl Options {
     ///
     /// `check` must select its commits by the engine's policy. Only then can neither `since` nor
     /// `main-branches` of the one hide anything from the other.
-    pub fn under_each_policy(
+    pub(crate) fn under_each_policy(
         &self,
         policy: &Policy,
         repo: Option<&Repo>,
@@ -89,7 +104,7 @@ impl Options {
     }
 
     /// The same for stored commits: loads the user's policy, and fetches what each `since` names.
-    pub fn check_history(
+    pub(crate) fn check_history(
         &self,
         repo: &Repo,
         check: impl FnMut(&Engine) -> Result<Report>,

@@ -12,6 +12,12 @@ use crate::rules::message::apply_fixes;
 use crate::source::LoneFacts;
 use crate::{files, limits};
 
+/// Checks a message, taken as it is.
+pub fn check_message(message: &str, options: &Options) -> Result<Report> {
+    let policy = options.source.load_alone(&options.environment)?;
+    check(message, "the message", &policy, options)
+}
+
 /// Checks the message in a file, or on standard input for `-`.
 pub fn check_lone(file: &Path, mode: Mode, options: &Options) -> Result<Checked> {
     let is_standard_input = file == Path::new("-");

@@ -3,8 +3,8 @@
 mod lone;
 mod pending;
 
-pub use lone::check_lone;
-pub use pending::{KeptMessage, PendingMessage};
+pub use lone::{check_lone, check_message};
+pub use pending::PendingMessage;
 
 use crate::engine::Report;
 use crate::rules::{Applicability, Fix};

@@ -32,7 +32,7 @@ pub use loader::Loader;
 pub use matcher::{Matcher, Surroundings};
 pub use print::assignment;
 pub use store::Store;
-pub use update::{PinUpdate, update_pins};
+pub use update::update_pins;
 
 use crate::environment::Environment;
 use crate::error::Result;

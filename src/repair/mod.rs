@@ -18,7 +18,7 @@ mod trees;
 
 use std::path::PathBuf;
 
-pub use changes::{Action, Changes, CommitChange, FileFix};
+pub use changes::{Action, Changes, CommitChange};
 
 use crate::engine::Report;
 use crate::error::Result;

@@ -21,7 +21,7 @@ pub use changes::ChangeSet;
 pub use context::{Context, Setting};
 pub use edit::{Applicability, Edit, Fix};
 pub use findings::Findings;
-pub use kind::{FAMILIES, Family, Kind, Scope};
+pub use kind::{FAMILIES, Kind, Scope};
 pub use path_view::{ExemptPaths, Filter, PathView};
 pub use rule::{Check, CommitRule, FileRule, Needs, PushFacts, PushRule, Rule};
 pub use stage::Stage;
@@ -58,5 +58,5 @@ mod prelude {
     };
     pub use crate::commit::{Change, subject};
     pub use crate::source::{Fact, FactError, IfAvailable, unavailable};
-    pub use crate::text;
+    pub(crate) use crate::text;
 }

@@ -1,8 +1,7 @@
 //! A damaged or forged object never turns a failure into a pass.
 
-use git_hygiene::commit::ObjectId;
-use git_hygiene::environment::Environment;
-use git_hygiene::source::git::Repo;
+use git_hygiene::Environment;
+use git_hygiene::testing::{ObjectId, Repo};
 
 use crate::repositories::with_work;
 use crate::sandbox::Sandbox;

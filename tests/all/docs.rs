@@ -37,7 +37,8 @@ fn all(language: &str) -> Vec<String> {
 
 #[test]
 fn the_rule_reference_is_current() {
-    let is_current = include_str!("../../docs/rules.md") == git_hygiene::rules::manual::reference();
+    let is_current =
+        include_str!("../../docs/rules.md") == git_hygiene::testing::manual::reference();
     assert!(
         is_current,
         "run `cargo run -q -- rules --format markdown >docs/rules.md`"
@@ -47,7 +48,7 @@ fn the_rule_reference_is_current() {
 #[test]
 fn policies_load() {
     for policy in all("toml") {
-        git_hygiene::policy::Policy::parse(&policy)
+        git_hygiene::Policy::parse(&policy)
             .map(drop)
             .unwrap_or_else(|error| panic!("{error} in:\n{policy}"));
     }
@@ -118,5 +119,5 @@ fn every_command_describes_itself() {
         .exits(2)
         .says("did you mean `file-pairing`");
     let schema = sandbox.run("git-hygiene schema").json().to_string();
-    assert!(git_hygiene::rules::Kind::all().all(|kind| schema.contains(kind.name)));
+    assert!(git_hygiene::testing::Kind::all().all(|kind| schema.contains(kind.name)));
 }

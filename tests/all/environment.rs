@@ -1,7 +1,7 @@
 //! A run takes its folder and its variables from its environment, never from the process.
 
-use git_hygiene::environment::Environment;
-use git_hygiene::source::git::Repo;
+use git_hygiene::Environment;
+use git_hygiene::testing::Repo;
 
 use crate::sandbox::{NOT_BAD, Sandbox};
 

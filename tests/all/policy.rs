@@ -1,6 +1,6 @@
 //! The policy language.
 
-use git_hygiene::policy::presets;
+use git_hygiene::testing::presets;
 
 use crate::sandbox::{NONE, NOT_BAD, Sandbox};
 

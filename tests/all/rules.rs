@@ -1,6 +1,6 @@
 //! Each kind's documented examples, and the cases near its edges.
 
-use git_hygiene::rules::Kind;
+use git_hygiene::testing::Kind;
 
 use crate::docs::blocks;
 use crate::sandbox::{NONE, Sandbox};

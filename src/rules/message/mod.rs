@@ -22,7 +22,7 @@ mod trailers;
 mod unfinished;
 mod unit;
 
-pub use edits::{Fixed, apply_fixes};
+pub use edits::apply_fixes;
 
 use super::{Context, Findings};
 use crate::commit::subject;

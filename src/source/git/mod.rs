@@ -55,7 +55,7 @@ pub use revision::{is_abbreviated_id, split_ancestry};
 pub use scratch::{ScratchRepo, remote_tip};
 pub use sign::Signer;
 pub use store::{TreeEditor, TreeEdits};
-pub use transaction::{RefMove, Transaction};
+pub use transaction::RefMove;
 pub use url::{Url, hide_credentials};
 pub use view::View;
 

@@ -1,7 +1,7 @@
 //! The changed paths and their content are git's, whatever the packs hold as deltas.
 
-use git_hygiene::environment::Environment;
-use git_hygiene::source::git::Repo;
+use git_hygiene::Environment;
+use git_hygiene::testing::Repo;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;

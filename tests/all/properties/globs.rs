@@ -1,6 +1,6 @@
 //! A glob matches what it would match in `.gitignore`.
 
-use git_hygiene::rules::options::{Glob, glob_for};
+use git_hygiene::testing::{Glob, glob_for};
 use proptest::collection::vec;
 use proptest::prelude::*;
 

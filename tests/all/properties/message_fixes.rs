@@ -1,10 +1,7 @@
 //! The fixes of a message end, and lose no word.
 
-use git_hygiene::engine::Engine;
-use git_hygiene::policy::Policy;
-use git_hygiene::rules::Stage;
-use git_hygiene::rules::message::apply_fixes;
-use git_hygiene::source::Detached;
+use git_hygiene::testing::{Detached, Engine, apply_fixes};
+use git_hygiene::{Policy, Stage};
 use proptest::prelude::*;
 
 use super::{joined, seeded};

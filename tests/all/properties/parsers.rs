@@ -1,13 +1,8 @@
 //! The parsers that git has no counterpart for: each reads back what was written, and nothing makes
 //! one panic.
 
-use git_hygiene::commit::{Message, ObjectId, subject};
-use git_hygiene::engine::{Engine, Report};
-use git_hygiene::output::{Appearance, Format};
-use git_hygiene::policy::Policy;
-use git_hygiene::rules::Stage;
-use git_hygiene::select::{Side, Update};
-use git_hygiene::source::{Detached, gitiles};
+use git_hygiene::testing::{Detached, Engine, Message, ObjectId, Side, Update, gitiles, subject};
+use git_hygiene::{Appearance, Format, Policy, Report, Stage};
 use proptest::prelude::*;
 use serde_json::json;
 

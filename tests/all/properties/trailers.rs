@@ -1,6 +1,6 @@
 //! Trailers are those of `git log --format=%(trailers)`.
 
-use git_hygiene::commit::Message;
+use git_hygiene::testing::Message;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -72,7 +72,7 @@ fn a_real_history() {
     let repository = std::env::var("HYGIENE_REPOSITORY").unwrap();
     let (commits, different) = compare(
         &Sandbox::empty(),
-        &format!("git -C {}", git_hygiene::text::shell_quote(&repository)),
+        &format!("git -C {}", git_hygiene::testing::shell_quote(&repository)),
     );
     println!("{commits} commits");
     assert!(commits > 0 && different.is_empty(), "{different:#?}");

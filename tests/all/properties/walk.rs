@@ -1,9 +1,8 @@
 //! The selected commits are those of `git rev-list`, in its order, on graphs with merges and skewed
 //! clocks.
 
-use git_hygiene::commit::ObjectId;
-use git_hygiene::environment::Environment;
-use git_hygiene::source::git::Repo;
+use git_hygiene::Environment;
+use git_hygiene::testing::{ObjectId, Repo};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
