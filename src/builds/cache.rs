@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use clru::{CLruCache, CLruCacheConfig, WeightScale};
 use rustc_hash::FxBuildHasher;
 
+use super::includes::Include;
 use super::model::Package;
 use super::project::Folder;
 use super::reading::Parsed;
@@ -18,7 +19,7 @@ use crate::commit::ObjectId;
 pub struct Cache {
     pub(super) starlark: Shelf<ObjectId, Parsed<Vec<bazel::Statement>>>,
     pub(super) cmake: Shelf<ObjectId, Parsed<Vec<cmake::Command>>>,
-    pub(super) includes: Shelf<ObjectId, Arc<[String]>>,
+    pub(super) includes: Shelf<ObjectId, Arc<[Include]>>,
     pub(super) folders: Shelf<Version, Arc<Folder>>,
     pub(super) packages: Shelf<Version, Arc<Package>>,
 }

@@ -8,35 +8,58 @@ use super::project::Project;
 use crate::commit::ObjectId;
 use crate::source::Fact;
 
-/// As they are written, between quotes or angle brackets.
-pub fn includes_of(project: &Project, blob: ObjectId) -> Fact<Arc<[String]>> {
+#[derive(Debug, PartialEq, Eq)]
+pub struct Include {
+    /// As it is written, between quotes or angle brackets.
+    pub header: String,
+    /// Whether it stands under an `#if` or `#ifdef`. An `#ifndef` is mostly a header's guard.
+    pub is_conditional: bool,
+}
+
+pub fn includes_of(project: &Project, blob: ObjectId) -> Fact<Arc<[Include]>> {
     if let Some(includes) = project.cache.includes.get(&blob) {
         return Ok(includes);
     }
-    let includes: Arc<[String]> = scan(&project.tree.content(blob)?).into();
-    let bytes = includes.iter().map(|include| include.len() + 32).sum();
+    let includes: Arc<[Include]> = scan(&project.tree.content(blob)?).into();
+    let bytes = includes
+        .iter()
+        .map(|include| include.header.len() + 32)
+        .sum();
     project.cache.includes.put(blob, includes.clone(), bytes);
     Ok(includes)
 }
 
-fn scan(source: &[u8]) -> Vec<String> {
+fn scan(source: &[u8]) -> Vec<Include> {
     let source = source.strip_prefix(b"\xef\xbb\xbf").unwrap_or(source);
     let mut includes = Vec::new();
+    let mut open_conditions = 0_usize;
     for hash in memchr::memchr_iter(b'#', source) {
         let before = source[..hash].trim_end_with(|c| c == ' ' || c == '\t');
-        if before.is_empty() || before.ends_with(b"\n") {
-            includes.extend(included_by(&source[hash + 1..]));
+        if !before.is_empty() && !before.ends_with(b"\n") {
+            continue;
+        }
+
+        let line = source[hash + 1..].lines().next().unwrap_or_default();
+        let directive = line.trim_ascii_start();
+        if directive.starts_with(b"endif") {
+            open_conditions = open_conditions.saturating_sub(1);
+        } else if directive.starts_with(b"if") {
+            let is_guard = open_conditions == 0 && directive.starts_with(b"ifndef");
+            open_conditions += usize::from(!is_guard);
+        } else if let Some(header) = included_by(directive) {
+            includes.push(Include {
+                header,
+                is_conditional: open_conditions > 0,
+            });
         }
     }
     includes
 }
 
-/// `directive` starts after a `#`, and runs to the end of the file.
 fn included_by(directive: &[u8]) -> Option<String> {
-    let line = directive.lines().next()?.trim_ascii_start();
-    let rest = line
+    let rest = directive
         .strip_prefix(b"include")
-        .or_else(|| line.strip_prefix(b"import"))?;
+        .or_else(|| directive.strip_prefix(b"import"))?;
     let (b'"' | b'<', name) = rest.trim_ascii_start().split_first()? else {
         return None;
     };
@@ -46,10 +69,22 @@ fn included_by(directive: &[u8]) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use super::scan;
+
     #[test]
     fn only_directives_count() {
         let source = "\u{feff}#include \"a.h\"\r\n  # include <b/c.h> // why\n// #include \"d.h\"\n\
                       #include NAME\n#import \"e.h\"\n#define F \"f.h\"\n#";
-        assert_eq!(super::scan(source.as_bytes()), ["a.h", "b/c.h", "e.h"]);
+        let includes = scan(source.as_bytes()).into_iter();
+        let headers: Vec<_> = includes.map(|include| include.header).collect();
+        assert_eq!(headers, ["a.h", "b/c.h", "e.h"]);
+    }
+
+    #[test]
+    fn a_guard_is_no_condition() {
+        let source = b"#ifndef A_H\n#ifdef B\n#include <b.h>\n#endif\n#include <c.h>\n#endif\n";
+        let includes = scan(source).into_iter();
+        let flags: Vec<_> = includes.map(|include| include.is_conditional).collect();
+        assert_eq!(flags, [true, false]);
     }
 }

@@ -275,6 +275,10 @@ fn find_gap<'a>(
         let Some(inclusion) = usage.inclusion_of(linked, &overlap)? else {
             continue;
         };
+        // An optional feature, which the other build may never turn on.
+        if link.word.is_conditional && inclusion.is_conditional {
+            continue;
+        }
         let doubt = match reach::reaches(project, pair.lacking, linked, &inclusion.header)? {
             Reach::Yes => return Ok(None),
             Reach::No => None,
@@ -305,7 +309,7 @@ fn difference(project: &Project, target: &TargetRef, gap: &Gap) -> Fact<Differen
         .dialect()
         .spell(project, target, &gap.library)?;
     let library = spelled.as_deref().unwrap_or(&gap.library.name);
-    let Inclusion { header, source } = &gap.inclusion;
+    let Inclusion { header, source, .. } = &gap.inclusion;
     let (name, header_name) = (&target.name, paths::file_name(header));
     let place = &gap.link.word.place;
     let message =

@@ -14,9 +14,11 @@ use crate::builds::project::Project;
 use crate::commit::Entry;
 use crate::source::Fact;
 
+#[derive(Clone)]
 pub struct Inclusion {
     pub header: String,
     pub source: Arc<str>,
+    pub is_conditional: bool,
 }
 
 /// The includes of the files that two twins share, which are read when first needed.
@@ -51,10 +53,13 @@ impl<'a> Usage<'a> {
             };
             let includes = includes_of(self.project, blob)?;
             self.project.spend(128 * includes.len())?;
-            for written in includes.iter() {
-                let inclusions = by_stem.entry(paths::stem(written).to_owned()).or_default();
+            for include in includes.iter() {
+                let inclusions = by_stem
+                    .entry(paths::stem(&include.header).to_owned())
+                    .or_default();
                 inclusions.push(Inclusion {
-                    header: written.clone(),
+                    header: include.header.clone(),
+                    is_conditional: include.is_conditional,
                     source: file.path.clone(),
                 });
             }
@@ -89,8 +94,10 @@ impl<'a> Usage<'a> {
                     || (paths::is_compiled(&file.path) && paths::is_header(name));
                 let is_own = self.having.has(&header) || self.lacking.has(&header);
                 if is_libraries && !is_own && self.leads_to(inclusion, &header)? {
-                    let source = inclusion.source.clone();
-                    return Ok(Some(Inclusion { header, source }));
+                    return Ok(Some(Inclusion {
+                        header,
+                        ..inclusion.clone()
+                    }));
                 }
             }
         }
