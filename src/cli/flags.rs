@@ -1,8 +1,8 @@
 //! The flags of every command that checks: which policy applies, and how.
 
+use super::Session;
 use super::reporting::Reporting;
-use super::{Outcome, Session};
-use crate::engine::{Report, Trace};
+use crate::engine::Trace;
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::gate::{Options, PolicySource};
@@ -76,13 +76,5 @@ impl Flags {
             only_rules: Vec::new(),
             is_quiet: self.reporting.is_quiet(),
         }
-    }
-
-    pub fn refuse_html(&self) -> Result<()> {
-        self.reporting.refuse_html()
-    }
-
-    pub fn finish_hook(&self, report: &Report, session: &Session) -> Result<Outcome> {
-        self.reporting.finish_hook(report, session)
     }
 }

@@ -45,7 +45,7 @@ enum Hook {
 
 pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
     let flags = &args.flags;
-    flags.refuse_html()?;
+    flags.reporting.refuse_html()?;
     let options = flags.options(session);
 
     let report = match &args.hook {
@@ -67,7 +67,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Outcome> {
             gate::receive(&options, &[Update::from_arguments(name, old, new)?])?
         }
     };
-    flags.finish_hook(&report, session)
+    flags.reporting.finish_hook(&report, session)
 }
 
 fn read_input() -> Result<String> {
