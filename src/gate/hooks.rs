@@ -82,15 +82,19 @@ fn destination(repo: &Repo, remote: Option<&str>, url: Option<&str>) -> String {
 /// Checks what a server is offered.
 pub fn receive(options: &Options, updates: &[Update]) -> Result<Report> {
     let repo = Repo::open(&options.environment)?;
+    let updates: Vec<_> = updates
+        .iter()
+        .map(|update| update.through_alias(&repo))
+        .collect();
     let base = shared_base(&repo)?;
     if base.is_some() || updates.is_empty() {
-        return receive_under(options, &repo, base, updates, Hide::Everything);
+        return receive_under(options, &repo, base, &updates, Hide::Everything);
     }
 
     // New references have no base, and share a gate so that their commits are read once.
     let mut new_refs = Vec::new();
     let mut reports = Vec::new();
-    for update in updates {
+    for update in &updates {
         match old_tip(&repo, update)? {
             None => new_refs.push(update.clone()),
             base => reports.push(receive_under(

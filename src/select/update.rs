@@ -76,6 +76,16 @@ impl Update {
         })
     }
 
+    /// The update as a server applies it: a symbolic reference moves the one that it names.
+    pub fn through_alias(&self, repo: &Repo) -> Self {
+        // A push can make thousands of tags, and none of them is an alias yet.
+        let name = self.old.and_then(|_| repo.symbolic(&self.name, ""));
+        Self {
+            name: name.unwrap_or_else(|| self.name.clone()),
+            ..*self
+        }
+    }
+
     /// The pushed commit. `None` for a deletion, and for a tag of a blob or a tree.
     pub fn tip(&self, repo: &Repo) -> Result<Option<ObjectId>> {
         match self.new {

@@ -82,6 +82,17 @@ fn a_first_push_is_told_how_to_import_what_its_policy_excuses() {
 }
 
 #[test]
+fn an_alias_of_a_main_branch_is_checked_as_that_branch() {
+    let sandbox = served("[rules.unfinished]");
+    sandbox.ok("git -C ~/origin.git symbolic-ref refs/heads/trunk refs/heads/main");
+    sandbox.ok("commit 'WIP: pens'; git push -q origin main:topic");
+
+    let run = sandbox.run("git push origin main:trunk");
+
+    run.exits(1).says("error[unfinished]");
+}
+
+#[test]
 fn main_is_trusted_before_master() {
     let sandbox = empty_server(NOT_BAD, "nothing");
     sandbox.ok("git push -q origin main; commit Relax .git-hygiene.toml '# nothing'; git push -q origin main:master");
