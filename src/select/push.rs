@@ -334,7 +334,12 @@ impl<'a> Selector<'a> {
         let mut refs = self.branches.only_branches_of(remote, refs);
         let gone = self.absent_branches();
         refs.retain(|tracking| !gone.contains(tracking.name.as_str()));
-        Ok(branches::tips(&refs))
+
+        let mut tips = branches::tips(&refs);
+        if self.repo.tracks_only_some_branches(remote) {
+            tips.extend(self.listed_tips());
+        }
+        Ok(tips)
     }
 
     /// The pushed branches that the destination says it lacks, whatever this clone remembers.
@@ -348,7 +353,7 @@ impl<'a> Selector<'a> {
         absent
     }
 
-    /// Asks a destination that has no tracking references. If it does not answer, more is checked.
+    /// Asks for what no tracking reference shows. If there is no answer, more is checked.
     fn listed_tips(&self) -> Vec<ObjectId> {
         if !self.push.may_fetch {
             return Vec::new();

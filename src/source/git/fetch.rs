@@ -1,7 +1,5 @@
 //! Fetches what a shallow or partial clone lacks. It changes no reference and no file.
 
-mod remotes;
-
 use std::collections::BTreeSet;
 
 use super::{Ref, Repo};

@@ -26,6 +26,7 @@ mod range;
 mod raw_commit;
 mod reader;
 mod refs;
+mod remotes;
 mod revision;
 mod run;
 mod scratch;

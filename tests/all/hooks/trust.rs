@@ -72,6 +72,16 @@ fn a_branch_that_the_destination_deleted_hides_nothing() {
 }
 
 #[test]
+fn a_single_branch_clone_is_not_blamed_for_the_other_branches() {
+    let sandbox = hooked(NOT_BAD);
+    sandbox.ok("git remote set-branches origin main");
+    sandbox.ok("commit Bad; git push -q --no-verify origin main:stable");
+
+    sandbox.ok("commit Good; git push -q origin main:topic");
+    sandbox.run("git push origin main").exits(1);
+}
+
+#[test]
 fn fetched_pull_requests_hide_nothing() {
     let sandbox = hooked(NOT_BAD);
     sandbox.ok(

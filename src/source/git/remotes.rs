@@ -2,7 +2,7 @@
 
 use bstr::{BString, ByteSlice};
 
-use crate::source::git::Repo;
+use super::Repo;
 
 impl Repo {
     pub fn remotes(&self) -> Vec<String> {
@@ -39,6 +39,15 @@ impl Repo {
             Ok(fetched) => !is_same_repository(&fetched, url),
             Err(_) => true,
         }
+    }
+
+    /// Whether a remote is set up to leave some of its branches without a tracking reference, as
+    /// in a single-branch or a bare clone.
+    pub fn tracks_only_some_branches(&self, remote: &str) -> bool {
+        let usual = format!("refs/heads/*:refs/remotes/{remote}/*");
+        let is_usual = |refspec: &String| refspec.trim_start_matches('+') == usual;
+        self.fetch_url(remote).is_some()
+            && !self.remote_settings(remote, "fetch").iter().any(is_usual)
     }
 
     /// The folders into which a remote fetches what is no branch, such as its pull requests.
