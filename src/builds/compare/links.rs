@@ -275,6 +275,13 @@ fn find_gap<'a>(
         let Some(inclusion) = usage.inclusion_of(linked, &overlap)? else {
             continue;
         };
+        // Where the lacking build keeps the header apart, it does not speak for this library.
+        if !overlap.target.has(&inclusion.header) {
+            let owners = project.owners_above(pair.lacking.system(), &inclusion.header)?;
+            if owners.iter().any(|owner| !owner.is_file_group) && linked.has(&inclusion.header) {
+                continue;
+            }
+        }
         // An optional feature, which the other build may never turn on.
         if link.word.is_conditional && inclusion.is_conditional {
             continue;

@@ -187,6 +187,30 @@ fn links() {
 }
 
 #[test]
+fn includes_that_need_no_link() {
+    let mut table = Table::new(&KIND, "checks = 'deps'");
+    let links = |command: &str| {
+        project().file(
+            "net/CMakeLists.txt",
+            format!("add_library(net net.cc)\n{command}\n"),
+        )
+    };
+
+    let optional = links("if(BASE)\ntarget_link_libraries(net base)\nendif()");
+    let guarded = "#ifdef BASE\n#include <base/base.h>\n#endif\n";
+    table.case("an optional feature", optional.file("net/net.cc", guarded));
+
+    let apart = bazel("base", "srcs = ['base.cc']") + &bazel("math", "");
+    let split = links("target_link_libraries(net base)")
+        .before("base/math.h", "")
+        .before("base/BUILD", apart)
+        .before("base/CMakeLists.txt", "add_library(base base.cc math.h)");
+    let uses_header = split.file("net/net.cc", "#include <base/math.h>\n");
+    table.case("a header that Bazel keeps apart", uses_header);
+    insta::assert_snapshot!(table);
+}
+
+#[test]
 fn missing_files() {
     let mut table = Table::new(&KIND, "checks = 'missing'");
     let lists = "add_library(net\n  net.cc\n  dns.cc\n)\n";
