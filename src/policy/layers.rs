@@ -31,8 +31,11 @@ impl<'d> Layers<'d> {
 
         let replaced: rustc_hash::FxHashSet<_> = keys.iter().map(Item::name).collect();
         self.keys.retain(|old| !replaced.contains(old.name()));
-        self.extensions
-            .retain(|old| !extended_key(old).is_some_and(|key| replaced.contains(key)));
+        self.extensions.retain(|old| match extended_key(old) {
+            Some("allow") => !restarts_allow_list(&keys, &extensions),
+            Some(key) => !replaced.contains(key),
+            None => true,
+        });
 
         self.keys.extend(keys);
         self.extensions.extend(extensions);
@@ -59,6 +62,15 @@ impl<'d> Layers<'d> {
         item.joined = joined;
         self.keys.push(item);
     }
+}
+
+/// Whether a file drops the `extend-allow` entries that it inherits. Version 0.1 kept them beside a
+/// later `allow`, and cleared them by an empty list, and stored policies rely on both.
+fn restarts_allow_list(keys: &[Item], extensions: &[Item]) -> bool {
+    let Some(extension) = extensions.iter().find(|item| item.name() == "extend-allow") else {
+        return false;
+    };
+    extension.elements().is_empty() || keys.iter().any(|item| item.name() == "allow")
 }
 
 fn strings<'d>(texts: &[&str]) -> DeValue<'d> {
@@ -154,6 +166,20 @@ mod tests {
         let files = ["allow = { path = 'a' }", "extend-allow = { path = 'b' }"];
         let entries = json!([{ "path": "a" }, { "path": "b" }]);
         assert_eq!(option("file-size", "allow", &files), entries);
+    }
+
+    #[test]
+    fn inherited_allow_entries_outlast_a_later_allow() {
+        let base = "allow = 'a'\nextend-allow = 'b'";
+        let allowed = |later| option("file-size", "allow", &[base, later]);
+
+        assert_eq!(allowed("allow = 'c'"), json!(["c", "b"]));
+        assert_eq!(allowed("extend-allow = 'c'"), json!(["a", "b", "c"]));
+        assert_eq!(allowed("extend-allow = []"), json!(["a"]));
+        assert_eq!(
+            allowed("allow = 'c'\nextend-allow = 'd'"),
+            json!(["c", "d"])
+        );
     }
 
     #[test]
