@@ -66,6 +66,13 @@ impl Store<'_> {
     }
 
     pub(super) fn read(&self, name: &str) -> Result<String> {
+        // An error on a missing file would print the URL with its credentials.
+        if name.contains("://") {
+            let hint = "name a file that holds `extends = [{ git = \"URL\" }]`, \
+                and pin it with `git-hygiene policy --policy FILE --update`";
+            return Err(Error::new("a policy is a file or a preset, not a URL").hint(hint));
+        }
+
         match self {
             Self::Disk(folder) => files::read_text(&folder.join(name), limits::POLICY_BYTES),
             Self::Commit(objects, commit) => read_from_commit(objects, *commit, name),

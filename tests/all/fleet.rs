@@ -220,6 +220,22 @@ fn min_version_is_said_before_any_other_mistake() {
 }
 
 #[test]
+fn a_url_in_place_of_a_policy_file_is_refused_without_its_password() {
+    let sandbox = Sandbox::repo("");
+    let password = format!("made-up-{}", std::process::id());
+    for command in [
+        "check HEAD --enforce",
+        "policy --update --policy",
+        "install --enforce",
+    ] {
+        let run = sandbox.run(&format!(
+            "git-hygiene {command} https://ci:{password}@git.example.com/policy.git"
+        ));
+        run.exits(2).says("not a URL").never_says(&password);
+    }
+}
+
+#[test]
 fn a_policy_in_a_subfolder_is_warned_of() {
     let sandbox = Sandbox::repo("");
     sandbox.write("lib/.git-hygiene.toml", NOT_BAD);
