@@ -152,7 +152,7 @@ impl Gatherer<'_> {
         // A policy for a newer program looks full of mistakes to this one, so that is said first.
         let items = Item::recover_all(document);
         if let Some(item) = items.iter().find(|item| item.name() == "min-version") {
-            version::check(item)?;
+            version::check(item, &mut self.gathered.mistakes)?;
         }
         let Some(extends) = items.iter().find(|item| item.name() == "extends") else {
             return Ok(());

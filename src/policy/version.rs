@@ -1,6 +1,7 @@
 //! `min-version`, by which a policy asks for a newer program.
 
 use super::item::Item;
+use super::mistakes::Mistakes;
 use crate::error::{Error, ErrorKind, Result};
 
 const THIS_VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -8,23 +9,24 @@ const THIS_VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Major, minor and patch.
 type Version = [u64; 3];
 
-pub fn check(item: &Item) -> Result<()> {
+/// Fails if the policy needs a newer program. A value that is no version is one more mistake, since
+/// it may only follow from invalid TOML.
+pub fn check(item: &Item, mistakes: &mut Mistakes) -> Result<()> {
     let written = item.as_str().unwrap_or_default();
-    let mistake = match parse(written) {
-        Some(needed) if needed <= this_version() => return Ok(()),
-        Some(_) => item
-            .value_error(format!(
-                "this policy needs git-hygiene {written} or later, and this is {THIS_VERSION}"
-            ))
-            .hint("upgrade git-hygiene"),
-        None => item
-            .value_error("`min-version` is no version")
-            .hint("write up to three numbers between quotes, such as `\"0.2\"`"),
+    let Some(needed) = parse(written) else {
+        let hint = "write up to three numbers between quotes, such as `\"0.2\"`";
+        mistakes.add(item.value_error("`min-version` is no version").hint(hint));
+        return Ok(());
     };
+    if needed <= this_version() {
+        return Ok(());
+    }
 
+    let message =
+        format!("this policy needs git-hygiene {written} or later, and this is {THIS_VERSION}");
     Err(Error {
         kind: ErrorKind::InvalidPolicy,
-        ..mistake
+        ..item.value_error(message).hint("upgrade git-hygiene")
     })
 }
 
@@ -45,6 +47,13 @@ fn parse(text: &str) -> Option<Version> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_malformed_version_hides_no_other_mistake() {
+        let policy = crate::policy::Policy::parse("min-version =\u{a0}'0.2'");
+        let error = policy.err().unwrap().to_string();
+        assert!(error.contains("invalid TOML"), "{error}");
+    }
 
     #[test]
     fn versions_compare_by_number() {
