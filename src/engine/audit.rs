@@ -178,6 +178,8 @@ impl Engine<'_> {
             engine.trace = Trace::Counts;
         }
         let mut report = engine.check(repo, std::slice::from_ref(job))?;
+        // A file of the past may be long gone.
+        report.ignored_policies.clear();
 
         let mut tally = std::mem::take(&mut report.tally);
         let periods = periods(&mut tally.times);

@@ -8,6 +8,7 @@ use super::waiver::Waivers;
 use super::{Report, SubjectKind, Trace};
 use crate::commit::{Commit, Message};
 use crate::error::Result;
+use crate::policy;
 use crate::rules::{ChangeSet, Check, Context, Findings, PushFacts, Setting};
 use crate::source::{Fact, Facts};
 
@@ -128,7 +129,8 @@ impl<'a> Pass<'a> {
         if self.finds_largest_blobs {
             blobs = Blob::largest_of(commit, facts, change_set.all()?)?;
         }
-        Verdict::new(self, commit, runs, blobs)
+        let warnings = policy::ignored_among(change_set.already_read(), self.plan.engine.policy);
+        Verdict::new(self, commit, runs, blobs, warnings)
     }
 }
 

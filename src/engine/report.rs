@@ -37,6 +37,8 @@ pub struct Report {
     pub unbounded_tips: Vec<ObjectId>,
     /// Sentences about the run, from whoever selected the commits.
     pub notes: Vec<String>,
+    /// A warning for each policy file in a subfolder that the commits add or edit.
+    pub ignored_policies: BTreeSet<String>,
     pub audit: Option<Audit>,
     /// What was checked, if anything was found in it.
     pub jobs: Vec<Job>,
@@ -145,7 +147,10 @@ impl Report {
 
     /// Whether there is nothing to tell.
     pub fn is_clean(&self) -> bool {
-        self.findings.is_empty() && self.waived.is_empty() && self.unchecked.is_empty()
+        self.findings.is_empty()
+            && self.waived.is_empty()
+            && self.unchecked.is_empty()
+            && self.ignored_policies.is_empty()
     }
 
     /// Whether the rule is on at a stage of this run.

@@ -38,6 +38,7 @@ struct Details {
     subject: Arc<Subject>,
     results: Vec<RuleResult>,
     blobs: Vec<Blob>,
+    warnings: Vec<String>,
 }
 
 /// What one rule has to say beyond its outcome.
@@ -122,6 +123,7 @@ impl Verdict {
         commit: &Commit,
         mut runs: Vec<RuleRun>,
         blobs: Vec<Blob>,
+        warnings: Vec<String>,
     ) -> Result<Option<Self>> {
         let mut failure = None;
         for error in runs.iter_mut().filter_map(|run| run.failure.take()) {
@@ -137,8 +139,9 @@ impl Verdict {
             outcomes = runs.iter().map(RuleRun::outcome).collect();
         }
         let mut details = None;
-        if pass.explains() || !blobs.is_empty() || runs.iter().any(RuleRun::has_details) {
-            details = Some(Box::new(Details::new(pass, commit, runs, blobs)));
+        let has_remarks = !blobs.is_empty() || !warnings.is_empty();
+        if pass.explains() || has_remarks || runs.iter().any(RuleRun::has_details) {
+            details = Some(Box::new(Details::new(pass, commit, runs, blobs, warnings)));
         }
 
         let is_empty = outcomes.is_empty() && details.is_none();
@@ -181,6 +184,7 @@ impl Verdict {
             return;
         };
         report.tally.blobs.extend(details.blobs);
+        report.ignored_policies.extend(details.warnings);
         for result in details.results {
             result.record(pass, &details.subject, report);
         }
@@ -188,7 +192,13 @@ impl Verdict {
 }
 
 impl Details {
-    fn new(pass: &Pass, commit: &Commit, runs: Vec<RuleRun>, mut blobs: Vec<Blob>) -> Self {
+    fn new(
+        pass: &Pass,
+        commit: &Commit,
+        runs: Vec<RuleRun>,
+        mut blobs: Vec<Blob>,
+        mut warnings: Vec<String>,
+    ) -> Self {
         let masker = pass
             .plan
             .engine
@@ -227,10 +237,14 @@ impl Details {
         for blob in &mut blobs {
             masking::mask_path(&mut blob.path, &masker);
         }
+        for warning in &mut warnings {
+            masker.mask_in_place(warning);
+        }
         Self {
             subject,
             results,
             blobs,
+            warnings,
         }
     }
 }

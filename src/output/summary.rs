@@ -145,6 +145,12 @@ pub fn notes(report: &Report) -> Vec<String> {
     }
     notes.extend(advice_on_since(report));
     notes.extend(report.notes.iter().cloned());
+    let ignored = report.ignored_policies.iter();
+    notes.extend(
+        ignored
+            .filter(|warning| !report.notes.contains(warning))
+            .cloned(),
+    );
     notes
 }
 

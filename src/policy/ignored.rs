@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{FILE_NAME, Policy};
+use crate::commit::Change;
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::source::git::Repo;
@@ -32,6 +33,18 @@ pub(super) fn above_folder(root: &Path, environment: &Environment, policy: &Poli
         let path = folder.join(FILE_NAME);
         if folder != Path::new("") && root.join(&path).is_file() {
             paths.push(path.to_string_lossy().replace('\\', "/"));
+        }
+    }
+    warnings(&paths, policy)
+}
+
+/// A warning for each one that these changes add or edit.
+pub fn ignored_among(changes: &[Change], policy: &Policy) -> Vec<String> {
+    let mut paths = Vec::new();
+    for change in changes {
+        let folder = change.path.strip_suffix(FILE_NAME.as_bytes());
+        if folder.is_some_and(|folder| folder.ends_with(b"/")) && change.new.is_some() {
+            paths.push(change.path.to_string());
         }
     }
     warnings(&paths, policy)

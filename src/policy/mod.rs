@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 pub use exemption::Exemption;
 pub use extends::Pin;
-pub use ignored::ignored_files;
+pub use ignored::{ignored_among, ignored_files};
 pub use loader::Loader;
 pub use matcher::{Matcher, Surroundings};
 pub use print::assignment;

@@ -249,6 +249,21 @@ fn a_policy_in_a_subfolder_is_warned_of() {
     sandbox.run("git-hygiene policy").never_says(warning);
 }
 
+#[test]
+fn a_commit_that_adds_a_policy_to_a_subfolder_is_warned_of() {
+    let sandbox = Sandbox::repo("extends = 'default'");
+    sandbox.ok("git-hygiene install");
+    sandbox.write("lib/.git-hygiene.toml", NOT_BAD);
+
+    let warning = "lib/.git-hygiene.toml is ignored";
+    let script = "git add . && git commit -m 'Add a policy'";
+    sandbox.run(script).exits(0).says(warning);
+    sandbox.run("git-hygiene check HEAD").exits(0).says(warning);
+
+    let script = "git rm -r lib && git commit -m 'Remove it' && git-hygiene audit";
+    sandbox.run(script).exits(0).never_says(warning);
+}
+
 /// The steps of the manual's page as one script. A TOML block becomes the file that its fence names.
 fn steps_of_the_manual() -> String {
     let mut script = String::new();

@@ -48,6 +48,14 @@ impl<'a> ChangeSet<'a> {
         list.as_deref().map_err(Clone::clone)
     }
 
+    /// All changes if some rule has read them, and else none.
+    pub fn already_read(&self) -> &[Change] {
+        match self.list.get() {
+            Some(Ok(changes)) => changes,
+            _ => &[],
+        }
+    }
+
     /// The deletions whose content `change` adds.
     pub fn moved_from(&self, change: &Change) -> Vec<&Change> {
         let added = change.new.filter(|_| change.is_added());
