@@ -61,6 +61,9 @@ const OBJECTS: &str = "a an the all some more every this out";
 const PREPOSITIONS: &str = "to for in of on from after around and & related needed required";
 /// Words that make an adjective of "Fixed".
 const AFTER_FIXED: &str = "point size sized width length vector vectors";
+/// Participles that often start a noun phrase: "Merged cells render wrong".
+const OFTEN_ADJECTIVES: &str = "combined deprecated extended generated ignored included merged \
+    required";
 /// Words that show a subject to be a statement: "Generated files are stale".
 const STATEMENT_VERBS: &str =
     "is are was were has have should must can cannot will does doesn't isn't aren't now";
@@ -126,8 +129,10 @@ pub fn imperative_of(word: &str, next: Option<&str>) -> Option<&'static str> {
 pub fn can_replace(word: &str, following: &str) -> bool {
     let mut words = following.split_whitespace();
     let next = words.clone().next().unwrap_or_default();
-    let is_noun = word.ends_with(['s', 'S']) && is_among(next, PREPOSITIONS);
-    let is_adjective = word.eq_ignore_ascii_case("fixed") && is_among(next, AFTER_FIXED);
+    let is_noun = next.eq_ignore_ascii_case("of")
+        || (word.ends_with(['s', 'S']) && is_among(next, PREPOSITIONS));
+    let is_adjective = (word.eq_ignore_ascii_case("fixed") && is_among(next, AFTER_FIXED))
+        || (is_among(word, OFTEN_ADJECTIVES) && !is_among(next, OBJECTS));
 
     let mut main_clause = words
         .clone()
@@ -234,8 +239,11 @@ mod tests {
     fn a_word_that_may_be_no_verb_is_not_replaced() {
         assert!(can_replace("Fixed", "a crash when the list is empty"));
         assert!(can_replace("Switched", "to the new parser"));
+        assert!(can_replace("Merged", "the two parsers"));
 
         assert!(!can_replace("Updates", "to the manual"));
+        assert!(!can_replace("Handling", "of empty input"));
+        assert!(!can_replace("Merged", "cells render wrong"));
         assert!(!can_replace("Fixed", "point maths for the DSP"));
         assert!(!can_replace("Generated", "files are stale"));
         assert!(!can_replace("Added", "a cache and removed old entries"));

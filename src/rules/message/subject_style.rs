@@ -247,9 +247,15 @@ fn is_identifier(word: &str) -> bool {
 /// Whether a dot after this text may belong to an abbreviation or a path, as in `git add .`.
 fn needs_its_dot(before: &str) -> bool {
     let word = before.rsplit(' ').next().unwrap_or_default();
+    let is_initials = word.contains('.') && word.split('.').all(is_one_letter);
     word.is_empty()
+        || is_initials
         || word.ends_with(['.', '/'])
-        || english::is_among(word, "etc e.g i.e vs al inc ltd")
+        || english::is_among(word, "etc vs al inc ltd")
+}
+
+fn is_one_letter(text: &str) -> bool {
+    text.len() == 1 && text.starts_with(char::is_alphabetic)
 }
 
 /// Skips a ticket or an emoji before a conventional header.
@@ -292,6 +298,7 @@ mod tests {
         table.case("a path", commit("Run the vet step on ./..."));
         table.case("a full stop after a folder", commit("Delete tools/old/."));
         table.case("an abbreviation", commit("Sort pens, inks etc."));
+        table.case("initials", commit("Add dates for the U.S."));
 
         table.options("case = 'lower'\nimperative = true\npart = 'after-type'");
         table.case("both faults of one word", commit("feat: Added a cache"));
