@@ -2,6 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use imara_diff::{Algorithm, Diff, InternedInput};
+use rustc_hash::FxHashSet;
 
 use super::appearance::{BOLD, DIM, ID, SUCCESS};
 use super::{Appearance, inert};
@@ -120,7 +121,7 @@ fn entry(commit: &CommitChange, appearance: Appearance) -> String {
         match action {
             Action::Reworded => on_message.push("replaced the message"),
             Action::SignedOff => on_message.push("signed off"),
-            Action::FixedMessage(what) if on_message.contains(&&**what) => {}
+            Action::UpdatedMentions => on_message.push("updated its mention of a fixed commit"),
             Action::FixedMessage(what) => on_message.push(what),
             Action::Dropped(path) => on_files.push(item(&format!("dropped {path}"))),
             Action::FixedFile(fix) => {
@@ -130,6 +131,10 @@ fn entry(commit: &CommitChange, appearance: Appearance) -> String {
             }
         }
     }
+
+    // Several rounds may have done the same.
+    let mut seen = FxHashSet::default();
+    on_message.retain(|&what| seen.insert(what));
 
     if commit.new.is_some() {
         out.extend(on_message.into_iter().map(item));

@@ -37,6 +37,7 @@ pub struct CommitChange {
 pub enum Action {
     Reworded,
     SignedOff,
+    UpdatedMentions,
     FixedMessage(Cow<'static, str>),
     FixedFile(FileFix),
     Dropped(BString),

@@ -9,6 +9,7 @@ mod changes;
 mod drop;
 mod editor;
 mod journal;
+mod mentions;
 mod rewriter;
 mod run;
 mod scope;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::changes::{Action, FileFix};
+use super::mentions::{Mentions, Version};
 use super::sign_off;
 use super::stack::Stack;
 use super::trees::{ParentTree, TreeRepair};
@@ -31,6 +32,8 @@ pub struct Rewriter<'a> {
     pub actions: Vec<Vec<Action>>,
     /// Asked for when the first commit needs it.
     committer: Option<Committer>,
+    /// Of the round in progress.
+    mentions: Mentions,
 }
 
 /// What became of a commit in this round.
@@ -49,6 +52,7 @@ impl<'a> Rewriter<'a> {
             actions: vec![Vec::new(); stack.commits.len()],
             stack,
             committer: None,
+            mentions: Mentions::default(),
         }
     }
 
@@ -64,6 +68,7 @@ impl<'a> Rewriter<'a> {
         let editor = TreeEditor::new(&self.repo.objects);
         let mut replacements = Replacements::default();
         let nothing = Task::default();
+        self.mentions = Mentions::default();
 
         for position in 0..self.stack.commits.len() {
             let commit = &self.stack.commits[position];
@@ -97,6 +102,9 @@ impl<'a> Rewriter<'a> {
         new.parents = new_parents(&old.parents, replacements);
         new.tree = self.repair_tree(position, &old, task, editor, replacements)?;
         let is_reworded = self.repair_message(position, &mut new, task)?;
+        if new.parents != old.parents && self.update_mentions(&mut new) {
+            self.actions[position].push(Action::UpdatedMentions);
+        }
 
         let tree = ParentTree {
             old: old.tree,
@@ -107,13 +115,25 @@ impl<'a> Rewriter<'a> {
             let id = new.parents.first().copied();
             return Ok(Replacement { id, tree });
         }
-        if !is_reworded && new.tree == old.tree && new.parents == old.parents {
-            return Ok(Replacement { id: Some(id), tree });
-        }
 
-        new.set_committer(self.committer()?);
-        let id = Some(self.repo.objects.draft_commit(&new)?);
-        Ok(Replacement { id, tree })
+        let mut new_id = id;
+        if is_reworded || new.tree != old.tree || new.parents != old.parents {
+            new.set_committer(self.committer()?);
+            new_id = self.repo.objects.draft_commit(&new)?;
+        }
+        self.mentions
+            .record(Version::of(id, &old), Version::of(new_id, &new));
+        Ok(Replacement {
+            id: Some(new_id),
+            tree,
+        })
+    }
+
+    /// Returns whether the message changed.
+    fn update_mentions(&self, commit: &mut RawCommit) -> bool {
+        let message = commit.message();
+        let updated = self.mentions.update(&message);
+        updated != message && commit.edit_message(&updated)
     }
 
     fn repair_tree(
@@ -233,6 +253,7 @@ impl<'a> Rewriter<'a> {
         let repo = self.repo;
         let signs_all = repo.signs_commits();
         let mut signer = None;
+        self.mentions = Mentions::default();
         let mut replacements = Replacements::default();
 
         for position in 0..self.stack.commits.len() {
@@ -243,6 +264,8 @@ impl<'a> Rewriter<'a> {
             if !commit.is_removed {
                 let mut new = repo.objects.raw_commit(id)?;
                 new.parents = new_parents(&new.parents, &replacements);
+                // A signature changes the id once more.
+                self.update_mentions(&mut new);
                 if signs_all || new.is_signed() {
                     if signer.is_none() {
                         signer = Some(repo.signer(self.committer()?)?);
@@ -254,8 +277,16 @@ impl<'a> Rewriter<'a> {
                         old: new.tree,
                         new: new.tree,
                     };
-                    let new_id = Some(repo.objects.draft_commit(&new)?);
-                    replacements.insert(id, Replacement { id: new_id, tree });
+                    let new_id = repo.objects.draft_commit(&new)?;
+                    self.mentions
+                        .record(Version::of(id, &new), Version::of(new_id, &new));
+                    replacements.insert(
+                        id,
+                        Replacement {
+                            id: Some(new_id),
+                            tree,
+                        },
+                    );
                 }
             }
             if let Some(replacement) = replacements.get(&id) {

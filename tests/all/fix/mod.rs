@@ -4,6 +4,7 @@ mod advice;
 mod failures;
 mod files;
 mod generated;
+mod mentions;
 mod messages;
 mod repositories;
 
