@@ -1,9 +1,11 @@
 //! How a person can get at the checked commits to change them.
 
+use bstr::BString;
 use rustc_hash::FxHashSet;
 
-use super::Subject;
+use super::{Finding, Subject};
 use crate::commit::{Identity, ObjectId};
+use crate::rules::Remedy;
 
 /// What the commands in a report need beside the findings.
 #[derive(Default)]
@@ -31,6 +33,8 @@ pub struct OpenRange {
     /// The commit on which they can be put in a row without copying anybody else's.
     pub linear_base: Option<ObjectId>,
     pub checkout: RangeCheckout,
+    /// The reported files whose drop would take good work along.
+    pub paths_to_keep: FxHashSet<BString>,
 }
 
 /// Which branch a rebase of the range must name.
@@ -46,6 +50,16 @@ impl Rework {
         subject
             .id
             .is_some_and(|id| self.with_several_faults.contains(&id))
+    }
+
+    /// The file that `fix --drop` can take out to repair the finding, and lose nothing else.
+    pub fn path_to_drop<'f>(&self, finding: &'f Finding) -> Option<&'f BString> {
+        let path = finding.violation.path.as_ref()?;
+        let is_kept = self
+            .range_of(&finding.subject)?
+            .paths_to_keep
+            .contains(path);
+        (finding.violation.remedy == Remedy::Remove && !is_kept).then_some(path)
     }
 
     pub fn range_of(&self, subject: &Subject) -> Option<&OpenRange> {

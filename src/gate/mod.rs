@@ -7,6 +7,7 @@ mod hooks;
 mod named;
 mod options;
 mod proposed;
+mod removal;
 mod revisions;
 mod rework;
 mod since;

@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Options;
+use super::{Options, removal};
 use crate::commit::{ObjectId, short};
-use crate::engine::{Job, OpenRange, RangeCheckout, Report, Rework, Standing};
+use crate::engine::{Finding, Job, OpenRange, RangeCheckout, Report, Rework, Standing};
 use crate::error::Result;
 use crate::policy::Policy;
 use crate::rules::{Remedy, Stage};
@@ -49,9 +49,8 @@ pub(super) fn describe(
     let mut rework = Rework::default();
     for job in &report.jobs {
         if let Standing::Open { head } = job.standing {
-            rework
-                .ranges
-                .extend(describer.range(job, head).ok().flatten());
+            let range = describer.range(job, head, &report.findings);
+            rework.ranges.extend(range.ok().flatten());
         }
     }
     if reader == Reader::Here {
@@ -154,7 +153,12 @@ impl<'a> Describer<'a> {
         self.repo.graph().select(&Range::new(tips.to_vec(), hidden))
     }
 
-    fn range(&self, job: &Job, head: Option<ObjectId>) -> Result<Option<OpenRange>> {
+    fn range(
+        &self,
+        job: &Job,
+        head: Option<ObjectId>,
+        findings: &[Finding],
+    ) -> Result<Option<OpenRange>> {
         let tips = &job.range.tips;
         let mut mains: Vec<_> = self.mains.iter().map(|main| main.id).collect();
         if self.reader != Reader::Here {
@@ -182,14 +186,17 @@ impl<'a> Describer<'a> {
             _ => fork_point,
         };
 
-        Ok(Some(OpenRange {
+        let mut range = OpenRange {
             commits: ids(&open),
             arguments: self.arguments(job, &open, &bases)?,
             base,
             linear_base,
             fork_point,
             checkout: self.checkout(job, head)?,
-        }))
+            paths_to_keep: FxHashSet::default(),
+        };
+        range.paths_to_keep = removal::paths_with_good_work(self.repo, &range, tips, findings)?;
+        Ok(Some(range))
     }
 
     /// The newest commit that the job's branch shares with a main branch other than itself.

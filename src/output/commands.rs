@@ -37,7 +37,7 @@ fn repair(report: &Report, finding: &Finding) -> Option<Repair> {
         Remedy::SignOff if is_own(report, finding) => Some(Repair::SignOff),
         // A path that is not printed as it is would name another file.
         Remedy::Remove => {
-            let path = str::from_utf8(finding.violation.path.as_ref()?).ok()?;
+            let path = str::from_utf8(report.rework.path_to_drop(finding)?).ok()?;
             (text::printable(path) == path).then(|| Repair::Drop(path.to_owned()))
         }
         _ => None,

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use bstr::{BString, ByteSlice};
 
-use super::stack::Stack;
+use super::stack::{Stack, StackCommit};
 use crate::commit::ObjectId;
 use crate::error::{Doing, Error, Result};
 use crate::source::git::{Repo, TreeEditor, TreeEdits};
@@ -40,6 +40,36 @@ impl Drops {
             }
         }
         Ok(drops)
+    }
+
+    /// Also drops `path`, if `commit` moved a dropped file there unchanged. Returns whether it did.
+    pub fn follow_move(
+        &mut self,
+        repo: &Repo,
+        stack: &Stack,
+        commit: &StackCommit,
+        path: &BString,
+    ) -> Result<bool> {
+        let [parent] = commit.original_parents[..] else {
+            return Ok(false);
+        };
+        if self.paths.contains(path) {
+            return Ok(false);
+        }
+
+        let editor = TreeEditor::new(&repo.objects);
+        let before = repo.objects.raw_commit(parent)?.tree;
+        let after = repo.objects.raw_commit(commit.original)?.tree;
+        let Some(file) = editor.entry(after, path)? else {
+            return Ok(false);
+        };
+
+        let mut is_moved = false;
+        for source in &self.paths {
+            is_moved |= editor.entry(before, source)? == Some(file)
+                && editor.entry(after, source)?.is_none();
+        }
+        Ok(is_moved && self.add(&editor, &trees_with_bases(repo, stack)?, path)?)
     }
 
     /// Returns false if no commit changes the path.

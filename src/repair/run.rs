@@ -87,7 +87,9 @@ impl<'a> Run<'a> {
         }
         changes.notes.append(&mut applier.notes);
 
-        if is_signed {
+        // Only now can the advice for what is left name the branch, and not a passing id.
+        let has_advice = !changes.moves.is_empty() && !report.findings.is_empty();
+        if is_signed || has_advice {
             report = self.scope.check(&self.rewriter.stack)?;
         }
         // These have had their turn, so the report must not offer them again.
@@ -103,6 +105,9 @@ impl<'a> Run<'a> {
     fn repair(&mut self) -> Result<Report> {
         self.do_requests()?;
         let mut report = self.converge()?;
+        while self.drop_moved_files(&report)? {
+            report = self.converge()?;
+        }
 
         if self.request.opens_editor && self.edit_messages(&report)? {
             report = self.converge()?;
@@ -129,14 +134,37 @@ impl<'a> Run<'a> {
         if let Some((position, message)) = reworded {
             tasks.entry(position).or_default().new_message = Some(message);
         }
-        for (position, edits) in self.drops.edits.iter().enumerate() {
-            if !edits.is_empty() {
-                tasks.entry(position).or_default().drops = Some(edits);
-            }
-        }
+        add_drop_tasks(&self.drops, &mut tasks);
 
         run_round(self.repo, self.scope, &mut self.rewriter, &tasks)?;
         Ok(())
+    }
+
+    /// A dropped file that a later commit moved is new there. Where it is reported under that
+    /// name too, it goes as well. Returns whether any did.
+    fn drop_moved_files(&mut self, report: &Report) -> Result<bool> {
+        if self.drops.paths.is_empty() {
+            return Ok(false);
+        }
+
+        let positions = self.range_positions();
+        let stack = &self.rewriter.stack;
+        let mut has_more = false;
+        for finding in &report.findings {
+            if let Some(path) = report.rework.path_to_drop(finding)
+                && let Some(&position) = finding.subject.id.and_then(|id| positions.get(&id))
+            {
+                let commit = &stack.commits[position];
+                has_more |= self.drops.follow_move(self.repo, stack, commit, path)?;
+            }
+        }
+        if !has_more {
+            return Ok(false);
+        }
+
+        let mut tasks = Tasks::default();
+        add_drop_tasks(&self.drops, &mut tasks);
+        run_round(self.repo, self.scope, &mut self.rewriter, &tasks)
     }
 
     fn reword_task(&self, reword: &Reword) -> Result<(usize, String)> {
@@ -226,6 +254,14 @@ impl<'a> Run<'a> {
             if !run_round(self.repo, self.scope, &mut self.rewriter, &tasks)? {
                 return Ok(report);
             }
+        }
+    }
+}
+
+fn add_drop_tasks<'a>(drops: &'a Drops, tasks: &mut Tasks<'a>) {
+    for (position, edits) in drops.edits.iter().enumerate() {
+        if !edits.is_empty() {
+            tasks.entry(position).or_default().drops = Some(edits);
         }
     }
 }

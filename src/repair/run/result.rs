@@ -126,9 +126,30 @@ impl Run<'_> {
             ));
         }
         if !self.drops.paths.is_empty() {
-            notes.push("dropped files stay on disk; a secret or key in one must still be revoked if it was ever pushed".to_owned());
+            notes.push(format!(
+                "{}; a secret or key in one must still be revoked if it was ever pushed",
+                self.where_dropped_files_are()?
+            ));
         }
         Ok(notes)
+    }
+
+    fn where_dropped_files_are(&self) -> Result<String> {
+        let stack = &self.rewriter.stack;
+        let is_below_head = stack.reached_from(self.repo.head()?);
+        for &tip in &self.scope.range.tips {
+            let is_checked_out = self.repo.work_tree().is_some()
+                && stack
+                    .position(tip)
+                    .is_some_and(|position| is_below_head[position]);
+            if !is_checked_out {
+                return Ok(format!(
+                    "the branch is not checked out, so only its old commit {} has the dropped files",
+                    short(&tip)
+                ));
+            }
+        }
+        Ok("dropped files stay on disk".to_owned())
     }
 
     fn remarks_on_other_refs(&self) -> Result<Vec<String>> {

@@ -1,6 +1,7 @@
 //! `git-hygiene fix`, and the commands that reports advise.
 
 mod advice;
+mod drops;
 mod failures;
 mod files;
 mod generated;
