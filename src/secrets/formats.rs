@@ -11,7 +11,16 @@ pub const DOCUMENTED_EXAMPLES: &[&str] = &[
     "SyDaGmWKa4", // Google's API key
     "Eby8vdM02x", // Azure's storage emulator
     "C2y6yDjf5/", // Azure's Cosmos DB emulator
+    "bAqhcVzrhy", // Doppler's tokens
+    "57dce771-a", // Heroku's older token
+    "AALJCYR7SR", // Heroku's token
+    "01gtgztp8f", // Paddle's API key
+    "ST2EY72KQI", // Dynatrace's token
+    "N7UND0UgjK", // Supabase's local stack
 ];
+
+/// A newer token ends in its version, length and checksum.
+const GITLAB_BODY: &str = r"[A-Za-z0-9_-]{20,}(?:\.[a-z0-9]{2})?(?:\.[a-z0-9]{9})?";
 
 pub const FORMATS: &[Format] = &[
     // Forges and CI
@@ -75,7 +84,7 @@ pub const FORMATS: &[Format] = &[
         credential: "access token",
         lead: None,
         prefixes: &["glpat-"],
-        body: r"[A-Za-z0-9_-]{20,}(?:\.[a-z0-9]{2})?(?:\.[a-z0-9]{9})?",
+        body: GITLAB_BODY,
         sample: "glpat-<w20>",
     },
     Format {
@@ -84,7 +93,7 @@ pub const FORMATS: &[Format] = &[
         credential: "deploy token",
         lead: None,
         prefixes: &["gldt-"],
-        body: r"[A-Za-z0-9_-]{20,}(?:\.[a-z0-9]{2})?(?:\.[a-z0-9]{9})?",
+        body: GITLAB_BODY,
         sample: "gldt-<w20>",
     },
     Format {
@@ -93,7 +102,7 @@ pub const FORMATS: &[Format] = &[
         credential: "runner token",
         lead: None,
         prefixes: &["glrt-", "glrtr-", "GR1348941"],
-        body: r"[A-Za-z0-9_-]{20,}(?:\.[a-z0-9]{2})?(?:\.[a-z0-9]{9})?",
+        body: GITLAB_BODY,
         sample: "glrt-<w40>.01.<l9>",
     },
     Format {
@@ -102,8 +111,8 @@ pub const FORMATS: &[Format] = &[
         credential: "CI job token",
         lead: None,
         prefixes: &["glcbt-"],
-        body: r"[A-Za-z0-9_-]{20,}(?:\.[a-z0-9]{2})?(?:\.[a-z0-9]{9})?",
-        sample: "glcbt-<d2>_<w20>",
+        body: r"eyJ[A-Za-z0-9_-]+(?:\.[A-Za-z0-9_-]+){2}|[A-Za-z0-9_-]{20,}",
+        sample: "glcbt-eyJ<w90>.<w200>.<w342>",
     },
     Format {
         name: "gitlab-trigger-token",
@@ -111,7 +120,7 @@ pub const FORMATS: &[Format] = &[
         credential: "pipeline trigger token",
         lead: None,
         prefixes: &["glptt-"],
-        body: r"[A-Za-z0-9_-]{20,}(?:\.[a-z0-9]{2})?(?:\.[a-z0-9]{9})?",
+        body: GITLAB_BODY,
         sample: "glptt-<h40>",
     },
     Format {
@@ -120,7 +129,7 @@ pub const FORMATS: &[Format] = &[
         credential: "OAuth application secret",
         lead: None,
         prefixes: &["gloas-"],
-        body: r"[A-Za-z0-9_-]{20,}(?:\.[a-z0-9]{2})?(?:\.[a-z0-9]{9})?",
+        body: GITLAB_BODY,
         sample: "gloas-<h64>",
     },
     Format {
@@ -129,7 +138,7 @@ pub const FORMATS: &[Format] = &[
         credential: "Kubernetes agent token",
         lead: None,
         prefixes: &["glagent-"],
-        body: r"[A-Za-z0-9_-]{20,}(?:\.[a-z0-9]{2})?(?:\.[a-z0-9]{9})?",
+        body: GITLAB_BODY,
         sample: "glagent-<w50>",
     },
     Format {
@@ -138,7 +147,7 @@ pub const FORMATS: &[Format] = &[
         credential: "feed or mail token",
         lead: None,
         prefixes: &["glft-", "glimt-"],
-        body: r"[A-Za-z0-9_-]{20,}(?:\.[a-z0-9]{2})?(?:\.[a-z0-9]{9})?",
+        body: GITLAB_BODY,
         sample: "glft-<w20>",
     },
     Format {
@@ -147,8 +156,26 @@ pub const FORMATS: &[Format] = &[
         credential: "SCIM token",
         lead: None,
         prefixes: &["glsoat-"],
-        body: r"[A-Za-z0-9_-]{20,}(?:\.[a-z0-9]{2})?(?:\.[a-z0-9]{9})?",
+        body: GITLAB_BODY,
         sample: "glsoat-<w20>",
+    },
+    Format {
+        name: "gitlab-workspace-token",
+        issuer: "GitLab",
+        credential: "workspace token",
+        lead: None,
+        prefixes: &["glwt-"],
+        body: GITLAB_BODY,
+        sample: "glwt-<w20>",
+    },
+    Format {
+        name: "gitlab-feature-flag-token",
+        issuer: "GitLab",
+        credential: "feature flags client token",
+        lead: None,
+        prefixes: &["glffct-"],
+        body: GITLAB_BODY,
+        sample: "glffct-<w20>",
     },
     Format {
         name: "atlassian-token",
@@ -189,11 +216,11 @@ pub const FORMATS: &[Format] = &[
     Format {
         name: "buildkite-token",
         issuer: "Buildkite",
-        credential: "API token",
+        credential: "token",
         lead: None,
-        prefixes: &["bkua_"],
-        body: "[a-z0-9]{40,}",
-        sample: "bkua_<h40>",
+        prefixes: &["bkua_", "bkaa_", "bkaj_", "bkar_", "bkct_", "bkpt_", "bkpat_", "bkps_"],
+        body: "[A-Za-z0-9._-]{39,}[A-Za-z0-9_-]",
+        sample: "bkua_<a53>",
     },
     Format {
         name: "sonar-token",
@@ -210,9 +237,18 @@ pub const FORMATS: &[Format] = &[
         issuer: "AWS",
         credential: "access key",
         lead: None,
-        prefixes: &["AKIA", "ASIA"],
-        body: "[A-Z2-7]{16}",
+        prefixes: &["AKIA", "ABIA"],
+        body: "[A-Z0-9]{16}",
         sample: "AKIA<u16>",
+    },
+    Format {
+        name: "aws-temporary-key",
+        issuer: "AWS",
+        credential: "temporary access key",
+        lead: None,
+        prefixes: &["ASIA"],
+        body: "[A-Z2-7]{16}",
+        sample: "ASIA<u16>",
     },
     Format {
         name: "aws-bedrock-key",
@@ -238,7 +274,7 @@ pub const FORMATS: &[Format] = &[
         credential: "OAuth client secret",
         lead: None,
         prefixes: &["GOCSPX-"],
-        body: "[A-Za-z0-9_-]{28}",
+        body: "[A-Za-z0-9_-]{28,}",
         sample: "GOCSPX-<w28>",
     },
     Format {
@@ -328,7 +364,7 @@ pub const FORMATS: &[Format] = &[
         credential: "API token",
         lead: None,
         prefixes: &["cfut_", "cfat_", "cfk_"],
-        body: "[A-Za-z0-9]{40}[0-9a-f]{8}",
+        body: "[A-Za-z0-9]{40,}",
         sample: "cfut_<a40><h8>",
     },
     Format {
@@ -355,7 +391,7 @@ pub const FORMATS: &[Format] = &[
         credential: "access token",
         lead: None,
         prefixes: &["nfp_", "nfc_", "nfo_", "nfu_", "nfb_"],
-        body: "[A-Za-z0-9]{36}",
+        body: "[A-Za-z0-9]{36,}",
         sample: "nfp_<a36>",
     },
     Format {
@@ -410,7 +446,7 @@ pub const FORMATS: &[Format] = &[
         credential: "token",
         lead: None,
         prefixes: &["hvs.", "hvb.", "hvr."],
-        body: "[A-Za-z0-9_-]{90,}|[A-Za-z0-9]{24}",
+        body: "[A-Za-z0-9_-]{50,}|[A-Za-z0-9]{24,}",
         sample: "hvs.<w95>",
     },
     Format {
@@ -431,6 +467,7 @@ pub const FORMATS: &[Format] = &[
             "dp.pt.",
             "dp.st.",
             "dp.sa.",
+            "dp.said.",
             "dp.ct.",
             "dp.scim.",
             "dp.audit.",
@@ -489,7 +526,7 @@ pub const FORMATS: &[Format] = &[
         credential: "secret key",
         lead: None,
         prefixes: &["sb_secret_"],
-        body: "[A-Za-z0-9_-]{31}",
+        body: "[A-Za-z0-9_-]{31,}",
         sample: "sb_secret_<w22>_<w8>",
     },
     Format {
@@ -507,7 +544,7 @@ pub const FORMATS: &[Format] = &[
         credential: "service password",
         lead: None,
         prefixes: &["AVNS_"],
-        body: "[A-Za-z0-9_-]{19}",
+        body: "[A-Za-z0-9_-]{19,}",
         sample: "AVNS_<w19>",
     },
     Format {
@@ -531,9 +568,9 @@ pub const FORMATS: &[Format] = &[
     Format {
         name: "sentry-user-token",
         issuer: "Sentry",
-        credential: "user token",
+        credential: "user or app token",
         lead: None,
-        prefixes: &["sntryu_"],
+        prefixes: &["sntryu_", "sntrya_", "sntryi_", "sntrym_"],
         body: "[0-9a-f]{64}",
         sample: "sntryu_<h64>",
     },
@@ -693,6 +730,15 @@ pub const FORMATS: &[Format] = &[
         sample: "rk_live_<a24>",
     },
     Format {
+        name: "stripe-organization-key",
+        issuer: "Stripe",
+        credential: "organization key",
+        lead: None,
+        prefixes: &["sk_org_"],
+        body: "(?:live_)?[A-Za-z0-9]{24,}",
+        sample: "sk_org_live_<a99>",
+    },
+    Format {
         name: "stripe-webhook-secret",
         issuer: "Stripe",
         credential: "webhook signing secret",
@@ -707,7 +753,7 @@ pub const FORMATS: &[Format] = &[
         credential: "access token",
         lead: None,
         prefixes: &["sq0atp-"],
-        body: "[A-Za-z0-9_-]{22}",
+        body: "[A-Za-z0-9_-]{22,}",
         sample: "sq0atp-<w22>",
     },
     Format {
@@ -716,7 +762,7 @@ pub const FORMATS: &[Format] = &[
         credential: "application secret",
         lead: None,
         prefixes: &["sq0csp-"],
-        body: "[A-Za-z0-9_-]{43}",
+        body: "[A-Za-z0-9_-]{43,}",
         sample: "sq0csp-<w43>",
     },
     Format {
@@ -779,7 +825,7 @@ pub const FORMATS: &[Format] = &[
         credential: "live token",
         lead: None,
         prefixes: &["duffel_live_"],
-        body: "[A-Za-z0-9_-]{43}",
+        body: "[A-Za-z0-9_-]{43,}",
         sample: "duffel_live_<w43>",
     },
     // Chat, mail and work
@@ -888,7 +934,7 @@ pub const FORMATS: &[Format] = &[
         credential: "integration token",
         lead: None,
         prefixes: &["ntn_"],
-        body: "[0-9]{11}[A-Za-z0-9]{35}",
+        body: "[0-9]{11}[A-Za-z0-9]{35,}",
         sample: "ntn_<d11><a35>",
     },
     Format {
@@ -897,7 +943,7 @@ pub const FORMATS: &[Format] = &[
         credential: "API key",
         lead: None,
         prefixes: &["lin_api_"],
-        body: "[A-Za-z0-9]{40}",
+        body: "[A-Za-z0-9]{40,}",
         sample: "lin_api_<a40>",
     },
     Format {
@@ -906,7 +952,7 @@ pub const FORMATS: &[Format] = &[
         credential: "access token",
         lead: None,
         prefixes: &["figd_"],
-        body: "[A-Za-z0-9_-]{40}",
+        body: "[A-Za-z0-9_-]{40,}",
         sample: "figd_<w40>",
     },
     Format {
@@ -942,7 +988,7 @@ pub const FORMATS: &[Format] = &[
         credential: "access token",
         lead: None,
         prefixes: &["CFPAT-"],
-        body: "[A-Za-z0-9_-]{43}",
+        body: "[A-Za-z0-9_-]{43,}",
         sample: "CFPAT-<w43>",
     },
     Format {
@@ -1006,7 +1052,7 @@ pub const FORMATS: &[Format] = &[
         credential: "API key",
         lead: None,
         prefixes: &["gsk_"],
-        body: "[A-Za-z0-9]{52}",
+        body: "[A-Za-z0-9]{52,}",
         sample: "gsk_<a52>",
     },
     Format {
@@ -1015,7 +1061,7 @@ pub const FORMATS: &[Format] = &[
         credential: "API key",
         lead: None,
         prefixes: &["xai-"],
-        body: "[A-Za-z0-9]{80}",
+        body: "[A-Za-z0-9]{80,}",
         sample: "xai-<a80>",
     },
     Format {
@@ -1024,7 +1070,7 @@ pub const FORMATS: &[Format] = &[
         credential: "API key",
         lead: None,
         prefixes: &["pplx-"],
-        body: "[A-Za-z0-9]{48}",
+        body: "[A-Za-z0-9]{48,}",
         sample: "pplx-<a48>",
     },
     Format {
@@ -1042,7 +1088,7 @@ pub const FORMATS: &[Format] = &[
         credential: "API key",
         lead: None,
         prefixes: &["nvapi-"],
-        body: "[A-Za-z0-9_-]{64}",
+        body: "[A-Za-z0-9_-]{64,}",
         sample: "nvapi-<w64>",
     },
     Format {
@@ -1069,7 +1115,7 @@ pub const FORMATS: &[Format] = &[
         credential: "API key",
         lead: None,
         prefixes: &["tvly-"],
-        body: "(?:dev-|prod-)?[A-Za-z0-9]{32}",
+        body: "(?:dev-|prod-)?[A-Za-z0-9]{32,}",
         sample: "tvly-dev-<a32>",
     },
 ];
