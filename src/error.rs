@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use gix::ObjectId;
 
+use crate::secrets::Masker;
 use crate::text::Excerpt;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -54,6 +55,19 @@ pub struct FileExcerpt {
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
         Self::of_kind(ErrorKind::InvalidInput, message)
+    }
+
+    /// An error may quote a ref, a file, or what a program said.
+    pub(crate) fn mask(&mut self, masker: &Masker) {
+        for problem in &mut self.problems {
+            masker.mask_in_place(&mut problem.message);
+            if let Some(hint) = &mut problem.hint {
+                masker.mask_in_place(hint);
+            }
+            if let Some(place) = &mut problem.place {
+                place.excerpt.mask(masker);
+            }
+        }
     }
 
     pub fn of_kind(kind: ErrorKind, message: impl Into<String>) -> Self {

@@ -5,25 +5,35 @@
 
 use bstr::{BString, ByteSlice};
 
-use super::Finding;
-use crate::error::Error;
+use super::{Finding, RangeCheckout, Report};
 use crate::rules::Attachment;
 use crate::secrets::Masker;
-
-/// A rule's failure may quote a file, or what a program said about it.
-pub fn mask_error(error: &mut Error, masker: &Masker) {
-    for problem in &mut error.problems {
-        masker.mask_in_place(&mut problem.message);
-        if let Some(hint) = &mut problem.hint {
-            masker.mask_in_place(hint);
-        }
-    }
-}
 
 /// A path without a secret keeps its bytes, which need not be UTF-8.
 pub fn mask_path(path: &mut BString, masker: &Masker) {
     if !masker.find(path).is_empty() {
         *path = masker.mask(&path.to_str_lossy()).as_bytes().into();
+    }
+}
+
+impl Report {
+    /// Masks what it says of the run itself, which may name a ref.
+    pub(crate) fn mask_refs(&mut self, masker: &Masker) {
+        let mut texts = Vec::new();
+        texts.extend(&mut self.ranges);
+        texts.extend(&mut self.notes);
+        texts.extend(&mut self.read_from);
+        texts.extend(&mut self.rework.flags);
+        for range in &mut self.rework.ranges {
+            texts.extend(&mut range.arguments);
+            if let RangeCheckout::Branch(name) = &mut range.checkout {
+                texts.push(name);
+            }
+        }
+
+        for text in texts {
+            masker.mask_in_place(text);
+        }
     }
 }
 

@@ -96,10 +96,7 @@ impl<'a> Engine<'a> {
 
     /// A pattern is masked even where its rule is off, or does not run.
     pub fn mask_secrets_of(&mut self, policy: &Policy) {
-        for rule in &policy.rules {
-            self.masker
-                .add_patterns(rule.check.rule().secret_patterns());
-        }
+        self.masker.add_patterns(policy.secret_patterns());
     }
 
     /// Runs just the rules with these ids, if any are given.

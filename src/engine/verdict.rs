@@ -130,7 +130,7 @@ impl Verdict {
             gather(&mut failure, error);
         }
         if let Some(mut error) = failure {
-            masking::mask_error(&mut error, &pass.plan.engine.masker);
+            error.mask(&pass.plan.engine.masker);
             return Err(*error);
         }
 
@@ -319,6 +319,9 @@ impl RuleResult {
 
         let mut explanation = Explanation::new(rule, subject, pass.plan.job.stage, self.outcome);
         explanation.exemption = exemption.map(|exemption| exemption.describe());
+        if let Some(keys) = &mut explanation.exemption {
+            pass.plan.engine.masker.mask_in_place(keys);
+        }
         if let (Some(exemption), Outcome::Skipped(SkipCause::Exempt)) = (exemption, self.outcome) {
             explanation.place = exemption.place.clone();
         }

@@ -10,6 +10,7 @@ use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::rules::Stage;
+use crate::secrets::Masker;
 use crate::select::Remote;
 use crate::source::git::Repo;
 use crate::text;
@@ -100,7 +101,8 @@ impl Options {
     ) -> Result<Report> {
         let enforced = self.enforced()?;
         let policies: Vec<&Policy> = [policy].into_iter().chain(&enforced).collect();
-        self.check_under(&policies, repo, check)
+        let result = self.check_under(&policies, repo, check);
+        without_secrets(result, &policies)
     }
 
     /// The same for stored commits: loads the user's policy, and fetches what each `since` names.
@@ -112,11 +114,21 @@ impl Options {
         let mut policies = vec![self.source.load(repo)?];
         policies.extend(self.enforced()?);
 
+        let result = self.check_pinned(&mut policies, repo, check);
+        without_secrets(result, &Vec::from_iter(&policies))
+    }
+
+    fn check_pinned(
+        &self,
+        policies: &mut [Policy],
+        repo: &Repo,
+        check: impl FnMut(&Engine) -> Result<Report>,
+    ) -> Result<Report> {
         let origin = Remote::origin(repo, self.source.may_fetch);
-        for policy in &mut policies {
+        for policy in &mut *policies {
             since::pin(policy, &origin, None)?;
         }
-        let mut report = self.check_under(&Vec::from_iter(&policies), Some(repo), check)?;
+        let mut report = self.check_under(&Vec::from_iter(&*policies), Some(repo), check)?;
         rework::describe(self, repo, &policies[0], Reader::Here, &mut report);
         Ok(report)
     }
@@ -164,6 +176,20 @@ pub(super) fn mask_secrets_of_others(engine: &mut Engine, policies: &[&Policy]) 
             engine.mask_secrets_of(policy);
         }
     }
+}
+
+/// The engine masks what it finds in commits. This masks the rest of a run's result.
+pub(super) fn without_secrets(mut result: Result<Report>, policies: &[&Policy]) -> Result<Report> {
+    let mut masker = Masker::default();
+    for policy in policies {
+        masker.add_patterns(policy.secret_patterns());
+    }
+
+    match &mut result {
+        Ok(report) => report.mask_refs(&masker),
+        Err(error) => error.mask(&masker),
+    }
+    result
 }
 
 /// The first report says which policy was used.

@@ -49,9 +49,9 @@ impl Revisions<'_> {
 
     pub fn audit(&self, options: &Options, audit: &AuditOptions) -> Result<Report> {
         let repo = Repo::open(&options.environment)?;
-        let job = revisions::history(&repo, self.names, options.stage)?;
 
         options.check_history(&repo, |engine| {
+            let job = revisions::history(&repo, self.names, options.stage)?;
             let mut engine = engine.clone();
             engine.finds_largest_blobs = audit.finds_largest_blobs;
             engine.progress = Some(audit.progress);

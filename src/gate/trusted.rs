@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Options;
 use super::base::{Trust, load_enforced, load_trusted};
-use super::options::mask_secrets_of_others;
+use super::options::{mask_secrets_of_others, without_secrets};
 use super::proposed::{self, Proposed, RULE_ID};
 use super::rework::{self, Reader};
 use crate::commit::ObjectId;
@@ -71,6 +71,10 @@ impl<'a> Gate<'a> {
     }
 
     pub fn check(&self, run: Run) -> Result<Report> {
+        without_secrets(self.check_unmasked(run), &self.trusted_policies())
+    }
+
+    fn check_unmasked(&self, run: Run) -> Result<Report> {
         let Checked { jobs, mut report } = run(&self.engine(&self.policy))?;
         match &self.trust {
             Trust::Named => {}

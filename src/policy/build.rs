@@ -1,5 +1,7 @@
 //! Merges a policy's files, key by key, and checks the result.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::document::Document;
@@ -10,6 +12,7 @@ use super::rule::RuleTable;
 use super::{Exemption, Policy, PolicyFile, Since, regex_budget};
 use crate::error::Result;
 use crate::rules::Kind;
+use crate::secrets::Masker;
 
 const TOP_KEYS: [&str; 11] = [
     "min-version",
@@ -86,6 +89,7 @@ pub fn policy(
 
     build.mistakes.into_result()?;
     policy.warnings = build.warnings;
+    mask_quotations(&mut policy);
     for file in documents.iter().filter(|file| file.is_own) {
         policy.files.push(PolicyFile {
             name: file.name.clone(),
@@ -93,6 +97,27 @@ pub fn policy(
         });
     }
     Ok(policy)
+}
+
+/// Reports quote the policy, so a team's own formats are taken out of what they quote.
+fn mask_quotations(policy: &mut Policy) {
+    let patterns = policy.secret_patterns();
+    if patterns.is_empty() {
+        return;
+    }
+    let mut masker = Masker::default();
+    masker.add_patterns(patterns);
+
+    for rule in &mut policy.rules {
+        let metadata = Arc::get_mut(&mut rule.metadata).expect("no report shares it yet");
+        metadata.place.excerpt.mask(&masker);
+        if let Some(help) = &mut metadata.help {
+            masker.mask_in_place(help);
+        }
+    }
+    for exemption in &mut policy.exemptions {
+        exemption.place.excerpt.mask(&masker);
+    }
 }
 
 impl<'d> Merged<'d> {

@@ -2,11 +2,20 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
+
+use regex::bytes::RegexBuilder;
+use toml::de::DeTable;
 
 use super::Place;
 use crate::error::Error;
+use crate::secrets::Masker;
 use crate::source::git::hide_credentials;
 use crate::text::Excerpt;
+
+/// These bound the cost of the patterns in a file that has not passed the regex budget.
+const MOST_PATTERNS: usize = 200;
+const LARGEST_PATTERN_BYTES: usize = 64 << 10;
 
 pub struct Document {
     /// As reports show it.
@@ -16,6 +25,8 @@ pub struct Document {
     pub text: String,
     /// The text as it may be shown, if that differs.
     masked: Option<String>,
+    /// Made at the first mistake.
+    masker: OnceLock<Masker>,
 }
 
 impl Document {
@@ -29,6 +40,7 @@ impl Document {
             is_own,
             text,
             masked,
+            masker: OnceLock::new(),
         }
     }
 
@@ -41,7 +53,9 @@ impl Document {
         for problem in &mut error.problems {
             problem.message = hide_credentials(&problem.message).into_owned();
         }
-        error.at(&self.name, self.excerpt(span))
+        error = error.at(&self.name, self.excerpt(span));
+        error.mask(self.masker.get_or_init(|| own_masker(&self.text)));
+        error
     }
 
     /// The whole line on which `span` starts.
@@ -54,4 +68,27 @@ impl Document {
             excerpt,
         }
     }
+}
+
+/// A file with a mistake makes no rules, so its `patterns` are read from as much of it as parses.
+fn own_masker(text: &str) -> Masker {
+    let (file, _) = DeTable::parse_recoverable(text);
+    let rules = file.get_ref().get("rules");
+    let rules = rules.and_then(|rules| rules.get_ref().as_table());
+
+    let mut sources = Vec::new();
+    for rule in rules.into_iter().flat_map(|rules| rules.values()) {
+        let patterns = rule.get_ref().get("patterns");
+        if let Some(patterns) = patterns.and_then(|patterns| patterns.get_ref().as_table()) {
+            sources.extend(patterns.values().filter_map(|one| one.get_ref().as_str()));
+        }
+    }
+
+    let mut masker = Masker::default();
+    for source in sources.into_iter().take(MOST_PATTERNS) {
+        let mut builder = RegexBuilder::new(source);
+        builder.unicode(false).size_limit(LARGEST_PATTERN_BYTES);
+        masker.add_patterns(builder.build().ok());
+    }
+    masker
 }

@@ -191,6 +191,12 @@ impl Policy {
         matches!(branch, "main" | "master") || defaults.iter().any(|name| name == branch)
     }
 
+    /// A team's own formats of secret, also those of a rule that is off.
+    pub(crate) fn secret_patterns(&self) -> Vec<regex::bytes::Regex> {
+        let rules = self.rules.iter().map(|rule| rule.check.rule());
+        rules.flat_map(|rule| rule.secret_patterns()).collect()
+    }
+
     /// Whether some rule may read a branch against its base.
     pub fn reads_net_change(&self) -> bool {
         let reads_branch = |rule: &ConfiguredRule| rule.over == Some(Over::Branch);

@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{ConfiguredRule, Place, Policy};
 use crate::rules::{Stage, manual};
+use crate::secrets::Masker;
 use crate::text;
 
 const LONGEST_LINE: usize = 100;
@@ -79,19 +80,40 @@ impl Policy {
         let mut all = self.settings();
         all.insert("rules".into(), rules.into());
         all.insert("exempt".into(), exemptions.collect());
-        all.into()
+        self.without_secrets(all).into()
     }
 
     pub fn to_toml(&self) -> String {
-        let mut toml = assignments(&self.settings());
+        let mut toml = assignments(&self.without_secrets(self.settings()));
         for rule in &self.rules {
             let header = format!("[rules.{}]", key(&rule.metadata.id));
-            toml += &section(&rule.metadata.place, &header, &rule.effective());
+            let keys = self.without_secrets(rule.effective());
+            toml += &section(&rule.metadata.place, &header, &keys);
         }
         for exemption in &self.exemptions {
-            toml += &section(&exemption.place, "[[exempt]]", &table(&exemption.keys));
+            let keys = self.without_secrets(table(&exemption.keys));
+            toml += &section(&exemption.place, "[[exempt]]", &keys);
         }
         toml
+    }
+
+    fn without_secrets(&self, mut table: Table) -> Table {
+        let patterns = self.secret_patterns();
+        let mut masker = Masker::default();
+        masker.add_patterns(patterns.clone());
+
+        let mut values = Vec::from_iter(table.values_mut());
+        while let Some(value) = values.pop() {
+            match value {
+                // A regex may match its own text, which is no secret.
+                Value::String(text) if patterns.iter().any(|own| own.as_str() == text) => {}
+                Value::String(text) => masker.mask_in_place(text),
+                Value::Array(items) => values.extend(items),
+                Value::Object(inner) => values.extend(inner.values_mut()),
+                _ => {}
+            }
+        }
+        table
     }
 }
 

@@ -218,7 +218,9 @@ pub const FORMATS: &[Format] = &[
         issuer: "Buildkite",
         credential: "token",
         lead: None,
-        prefixes: &["bkua_", "bkaa_", "bkaj_", "bkar_", "bkct_", "bkpt_", "bkpat_", "bkps_"],
+        prefixes: &[
+            "bkua_", "bkaa_", "bkaj_", "bkar_", "bkct_", "bkpt_", "bkpat_", "bkps_",
+        ],
         body: "[A-Za-z0-9._-]{39,}[A-Za-z0-9_-]",
         sample: "bkua_<a53>",
     },

@@ -175,3 +175,32 @@ fn the_error_output_of_a_program_is_masked() {
     sandbox.ok(&format!("commit 'Try acme_{own}'"));
     assert_withheld(&sandbox, "git-hygiene check HEAD --allow-commands", &[&own]);
 }
+
+#[test]
+fn a_teams_format_is_masked_in_refs_errors_and_the_policy() {
+    let own = noise(1, 30);
+    let policy = format!(
+        "[rules.secrets]\npatterns = {{ acme = 'acme_\\S{{5,}}' }}
+        [rules.no-empty]\nhelp = 'ask with acme_{own}'\n"
+    );
+    let sandbox = Sandbox::repo(&policy);
+    sandbox.ok(&format!("commit Empty; git branch acme_{own}"));
+
+    for command in [
+        "policy".to_owned(),
+        "policy --format json".to_owned(),
+        format!("check base..acme_{own}"),
+        format!("check base..acme_{own} --format markdown"),
+        format!("check acme_{own}-unknown"),
+        format!("audit acme_{own}-unknown"),
+        format!("ci --base base --head acme_{own}"),
+    ] {
+        assert_withheld(&sandbox, &format!("git-hygiene {command}"), &[&own]);
+    }
+    assert!(sandbox.ok("git-hygiene policy").contains("S{5,}"));
+
+    for mistake in [format!("level = 'acme_{own}'"), format!("acme_{own}")] {
+        sandbox.write(".git-hygiene.toml", format!("{policy}{mistake}"));
+        assert_withheld(&sandbox, "git-hygiene check HEAD", &[&own]);
+    }
+}
