@@ -872,8 +872,8 @@ pub const FORMATS: &[Format] = &[
         issuer: "Slack",
         credential: "webhook",
         lead: None,
-        prefixes: &["hooks.slack.com/services/"],
-        body: "T[A-Z0-9]{8,12}/B[A-Z0-9]{8,12}/[A-Za-z0-9]{24}",
+        prefixes: &["hooks.slack.com/services/", r"hooks.slack.com\/services\/"],
+        body: r"T[A-Z0-9]{8,12}\\?/B[A-Z0-9]{8,12}\\?/[A-Za-z0-9]{24}",
         sample: "hooks.slack.com/services/T<u10>/B<u10>/<a24>",
     },
     Format {
@@ -881,8 +881,12 @@ pub const FORMATS: &[Format] = &[
         issuer: "Discord",
         credential: "webhook",
         lead: None,
-        prefixes: &["discord.com/api/webhooks/", "discordapp.com/api/webhooks/"],
-        body: "[0-9]{17,20}/[A-Za-z0-9_-]{60,}",
+        prefixes: &[
+            "discord.com/api/webhooks/",
+            "discordapp.com/api/webhooks/",
+            r"discord.com\/api\/webhooks\/",
+        ],
+        body: r"[0-9]{17,20}\\?/[A-Za-z0-9_-]{60,}",
         sample: "discord.com/api/webhooks/<d19>/<w68>",
     },
     Format {

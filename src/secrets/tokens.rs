@@ -148,10 +148,10 @@ impl Compiled {
 /// Whether no letter or digit comes before `at`, other than that of an escape.
 fn starts_word(text: &[u8], at: usize) -> bool {
     match text[..at] {
-        [.., b'\\', b'n' | b'r' | b't' | b'0'] => true,
-        // A colour in a log.
-        [.., 0x1b, b'[', _, b'm'] | [.., 0x1b, b'[', _, _, b'm'] => true,
+        [.., b'\\', b'n' | b'r' | b't' | b'f' | b'v' | b'0'] => true,
+        [.., b'm' | b'K'] if ends_in_colour(&text[..at]) => true,
         [.., b'%', high, low]
+        | [.., b'%', b'2', b'5', high, low]
         | [.., b'\\', b'x', high, low]
         | [.., b'\\', b'u', _, _, high, low]
             if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() =>
@@ -161,6 +161,13 @@ fn starts_word(text: &[u8], at: usize) -> bool {
         [.., last] => !last.is_ascii_alphanumeric(),
         [] => true,
     }
+}
+
+/// Whether the last letter closes a terminal's escape, in a log or quoted in a string.
+fn ends_in_colour(text: &[u8]) -> bool {
+    let parameters = &text[text.len().saturating_sub(LONGEST_LEAD)..text.len() - 1];
+    let is_parameter = |byte: &&u8| matches!(byte, b'0'..=b'9' | b';' | b':');
+    parameters.iter().rfind(|byte| !is_parameter(byte)) == Some(&b'[')
 }
 
 #[cfg(test)]
@@ -184,6 +191,10 @@ mod tests {
             ("{\"log\": \"first\\n", "\\nlast\"}"),
             ("https://ada:", "@quill.dev/"),
             ("https://quill.dev/?next=token%3D", "&page=2"),
+            ("https://quill.dev/?next=a%253D", ""),
+            ("\x1b[1;38;5;208m", "\x1b[m"),
+            ("\x1b[01;31m\x1b[K", ""),
+            ("\"\\u001b[32m", "\""),
             ("It was ", ". Then it expired."),
         ];
         for format in FORMATS {
@@ -196,6 +207,14 @@ mod tests {
                 assert_eq!(found.len(), 1, "{text}");
                 assert_eq!(found[0], (format.name, &*token));
             }
+        }
+    }
+
+    #[test]
+    fn a_webhook_is_found_where_json_escapes_its_slashes() {
+        for name in ["slack-webhook", "discord-webhook"] {
+            let escaped = samples::token(name, 1).replace('/', "\\/");
+            assert_eq!(credentials(&escaped), [(name, &*escaped)]);
         }
     }
 
