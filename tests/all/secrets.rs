@@ -184,16 +184,16 @@ fn a_teams_format_is_masked_in_refs_errors_and_the_policy() {
         [rules.no-empty]\nhelp = 'ask with acme_{own}'\n"
     );
     let sandbox = Sandbox::repo(&policy);
-    sandbox.ok(&format!("commit Empty; git branch acme_{own}"));
+    sandbox.ok(&format!("git switch -qc acme_{own}; commit Empty"));
 
     for command in [
         "policy".to_owned(),
         "policy --format json".to_owned(),
-        format!("check base..acme_{own}"),
+        format!("check base..acme_{own} --why"),
         format!("check base..acme_{own} --format markdown"),
         format!("check acme_{own}-unknown"),
         format!("audit acme_{own}-unknown"),
-        format!("ci --base base --head acme_{own}"),
+        format!("ci --base main --head acme_{own}"),
     ] {
         assert_withheld(&sandbox, &format!("git-hygiene {command}"), &[&own]);
     }
@@ -203,4 +203,37 @@ fn a_teams_format_is_masked_in_refs_errors_and_the_policy() {
         sandbox.write(".git-hygiene.toml", format!("{policy}{mistake}"));
         assert_withheld(&sandbox, "git-hygiene check HEAD", &[&own]);
     }
+}
+
+#[test]
+fn default_finds_a_private_key_in_a_message() {
+    let sandbox = Sandbox::repo("");
+    let material = noise(1, 128);
+    let label = "PRIVATE KEY";
+    sandbox.ok(&format!(
+        "commit 'Add it\n\n-----BEGIN {label}-----\n{material}\n-----END {label}-----'"
+    ));
+    assert_eq!(sandbox.findings("check HEAD"), ["secrets"]);
+}
+
+#[test]
+fn default_finds_a_token_in_the_target_of_a_symlink() {
+    let sandbox = Sandbox::repo("");
+    let commit = sandbox.ok(&format!(
+        r"blob=$(printf {} | git hash-object -w --stdin)
+        git commit-tree -m Add $(printf '120000 blob %s\tlink\n' $blob | git mktree)",
+        token(1)
+    ));
+    assert_eq!(
+        sandbox.findings(&format!("check {commit}")),
+        ["secrets link"]
+    );
+}
+
+#[test]
+fn review_finds_a_token_in_the_title_that_a_squash_will_land() {
+    let sandbox = Sandbox::repo("squash-merges = true\n[rules.secrets]");
+    sandbox.ok("git switch -qc topic; commit Add a.txt text");
+    let command = format!("ci --base main --title 'Try {}'", token(1));
+    assert_eq!(sandbox.findings(&command), ["secrets"]);
 }

@@ -6,10 +6,10 @@ use regex::bytes::Regex;
 use super::blob::ScannedBlob;
 use super::content::{LineEnds, Lines, earlier_blobs, read_earlier};
 use super::memo::{Memo, Verdicts};
-use crate::commit::ObjectId;
+use crate::commit::{Mode, ObjectId};
 use crate::limits;
 use crate::rules::prelude::*;
-use crate::secrets::{Candidates, FORMATS, is_crossed_out, tokens};
+use crate::secrets::{Candidates, FORMATS, is_crossed_out, keys, tokens};
 
 pub const KIND: Kind = Kind::file::<Secrets>("secrets").waivable();
 
@@ -76,9 +76,14 @@ const WAIVERS: [&str; 2] = ["hygiene:allow", "gitleaks:allow"];
 
 struct Credential<'a> {
     span: Range<usize>,
-    name: &'a str,
-    /// `None` for a team's own format.
-    format: Option<&'static tokens::Format>,
+    form: Form<'a>,
+}
+
+enum Form<'a> {
+    BuiltIn(&'static tokens::Format),
+    /// The name of a team's own format.
+    Own(&'a str),
+    PrivateKey,
 }
 
 impl Rule for Secrets {
@@ -101,7 +106,7 @@ impl FileRule for Secrets {
     fn check_message(&self, cx: &Context, out: &mut Findings) -> Fact<()> {
         let message = cx.message();
         let text = message.text();
-        let credentials = self.find(text.as_bytes(), &Candidates::in_text(text.as_bytes()));
+        let credentials = self.find_in_message(text.as_bytes());
         if credentials.is_empty() {
             return Ok(());
         }
@@ -122,7 +127,7 @@ impl FileRule for Secrets {
     }
 
     fn check_file(&self, cx: &Context, change: &Change, out: &mut Findings) -> Fact<()> {
-        let Some(blob) = change.new_content().filter(|_| !cx.is_move(change)) else {
+        let Some(blob) = new_blob(change).filter(|_| !cx.is_move(change)) else {
             return Ok(());
         };
         let is_suspect = self.suspicions.get_or(blob, || {
@@ -151,8 +156,7 @@ impl Secrets {
             if !token.is_placeholder && !self.disable.iter().any(|off| off.0 == name) {
                 credentials.push(Credential {
                     span: token.span,
-                    name,
-                    format: Some(token.format),
+                    form: Form::BuiltIn(token.format),
                 });
             }
         }
@@ -162,8 +166,7 @@ impl Secrets {
                 if !found.is_empty() && !is_crossed_out(found.as_bytes()) {
                     credentials.push(Credential {
                         span: found.range(),
-                        name,
-                        format: None,
+                        form: Form::Own(name),
                     });
                 }
             }
@@ -171,6 +174,23 @@ impl Secrets {
 
         credentials.sort_by_key(|credential| credential.span.start);
         credentials.dedup_by_key(|credential| credential.span.start);
+        credentials
+    }
+
+    /// `file-content` reports the private keys of files, but reads no message.
+    fn find_in_message(&self, text: &[u8]) -> Vec<Credential<'_>> {
+        let candidates = Candidates::in_text(text);
+        let mut credentials = self.find(text, &candidates);
+        for key in keys::find(text, &candidates) {
+            if key.is_usable {
+                credentials.push(Credential {
+                    span: key.span,
+                    form: Form::PrivateKey,
+                });
+            }
+        }
+
+        credentials.sort_by_key(|credential| credential.span.start);
         credentials
     }
 
@@ -205,6 +225,14 @@ impl Secrets {
             violations.push(violation);
         }
         Ok(violations)
+    }
+}
+
+/// A symlink's target is text that the commit publishes too.
+fn new_blob(change: &Change) -> Option<ObjectId> {
+    match change.new {
+        Some(entry) if entry.mode == Mode::Symlink => Some(entry.id),
+        _ => change.new_content(),
     }
 }
 
@@ -245,18 +273,16 @@ fn with_waivers<'c>(
 
 impl Credential<'_> {
     fn violation(&self, place: &str) -> Violation {
-        let name = self.name;
-        let message = match self.format {
-            Some(format) => {
-                let tokens::Format {
-                    issuer, credential, ..
-                } = format;
-                format!("the {place} holds a credential: {issuer} {credential} (`{name}`)")
-            }
-            None => format!("the {place} holds a credential of the format `{name}`"),
+        let what = match self.form {
+            Form::BuiltIn(format) => format!(
+                "a credential: {} {} (`{}`)",
+                format.issuer, format.credential, format.name
+            ),
+            Form::Own(name) => format!("a credential of the format `{name}`"),
+            Form::PrivateKey => "a private key".to_owned(),
         };
         Violation::new(
-            message,
+            format!("the {place} holds {what}"),
             "take it out of the commit, and revoke it if it was ever pushed; \
              if it is no secret, write `hygiene:allow` on its line",
         )
