@@ -31,6 +31,12 @@ pub trait Facts {
         Err(self.gap())
     }
 
+    /// For each parent of a merge, the paths that it lacks and another parent brings. An input
+    /// that has no parents' trees knows of none.
+    fn brought_paths(&self) -> Fact<Vec<Vec<BString>>> {
+        Ok(Vec::new())
+    }
+
     fn size(&self, _blob: ObjectId) -> Fact<u64> {
         Err(self.gap())
     }

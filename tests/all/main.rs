@@ -13,6 +13,7 @@ mod hooks;
 mod input;
 mod install;
 mod limits;
+mod merged_paths;
 mod messages;
 mod packaging;
 mod policy;

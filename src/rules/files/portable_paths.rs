@@ -62,7 +62,9 @@ impl CommitRule for PortablePaths {
             previous = &change.path;
         }
 
-        if new_names.is_empty() {
+        if cx.commit.parents.len() > 1 {
+            report_merged_twins(cx, out)?;
+        } else if new_names.is_empty() {
             out.nothing_to_check(|| "the commit adds no path that the rule sees".into());
         }
         each(new_names, |(folder, names)| {
@@ -136,16 +138,41 @@ fn report_twins(
 
     for (&name, path) in names {
         if let Some(twin) = spellings[&fold(name)].iter().find(|twin| twin[..] != *name) {
-            let name = name.as_bstr();
-            let twin = join(folder, twin);
-            report(
-                format!("`{name}` and `{twin}` are one name on macOS and Windows"),
-                path,
-                out,
-            );
+            report(twin_fault(name, &join(folder, twin)), path, out);
         }
     }
     Ok(())
+}
+
+/// Reports the twins that a merge puts side by side, though each is old to some parent.
+fn report_merged_twins(cx: &Context, out: &mut Findings) -> Fact<()> {
+    let brought = cx.facts.brought_paths()?;
+    let Some((to_first, to_others)) = brought.split_first() else {
+        return Ok(());
+    };
+
+    // Twins that the first parent lacks both may be old together on another branch.
+    let new_to_first: FxHashSet<_> = to_first.iter().collect();
+    let mut spellings = FxHashMap::default();
+    for path in to_others.iter().flatten() {
+        if !new_to_first.contains(path) {
+            spellings.insert(fold(path), path);
+        }
+    }
+
+    for path in to_first.iter().filter(|path| cx.paths.admits(path)) {
+        if let Some(twin) = spellings.get(&fold(path)) {
+            report(twin_fault(path, twin), path, out);
+        }
+    }
+    Ok(())
+}
+
+fn twin_fault(name: &[u8], twin: &BString) -> String {
+    format!(
+        "`{}` and `{twin}` are one name on macOS and Windows",
+        name.as_bstr()
+    )
 }
 
 fn fold(name: &[u8]) -> String {

@@ -15,6 +15,8 @@ struct Comparison<'t, 'a> {
     /// Of the folder or file that is being compared.
     path: BString,
     changes: Vec<Change>,
+    /// For each parent of a merge, what [`brought_paths`] returns. Empty unless that is asked for.
+    brought: Vec<Vec<BString>>,
     used: Usage,
 }
 
@@ -43,13 +45,7 @@ pub fn changes(trees: &Trees, tree: ObjectId, parents: &[ObjectId]) -> Result<Ve
         olds.push(None);
     }
 
-    let mut comparison = Comparison {
-        trees,
-        empty_tree: tree.kind().empty_tree(),
-        path: BString::default(),
-        changes: Vec::new(),
-        used: Usage::default(),
-    };
+    let mut comparison = Comparison::new(trees, tree);
     comparison.compare_folder(Some(tree), &olds, 0)?;
 
     // Only a tree that git would not have written is out of order.
@@ -58,6 +54,37 @@ pub fn changes(trees: &Trees, tree: ObjectId, parents: &[ObjectId]) -> Result<Ve
         changes.sort_by(|a, b| a.path.cmp(&b.path));
     }
     Ok(changes)
+}
+
+/// For each parent of a merge, the files and folders that it lacks and another parent brings. A
+/// folder that the merge takes whole from one parent is not entered.
+pub fn brought_paths(
+    trees: &Trees,
+    tree: ObjectId,
+    parents: &[ObjectId],
+) -> Result<Vec<Vec<BString>>> {
+    if parents.len() < 2 || parents.contains(&tree) {
+        return Ok(Vec::new());
+    }
+
+    let olds: Vec<_> = parents.iter().copied().map(Some).collect();
+    let mut comparison = Comparison::new(trees, tree);
+    comparison.brought = vec![Vec::new(); parents.len()];
+    comparison.compare_folder(Some(tree), &olds, 0)?;
+    Ok(comparison.brought)
+}
+
+impl<'t, 'a> Comparison<'t, 'a> {
+    fn new(trees: &'t Trees<'a>, tree: ObjectId) -> Self {
+        Self {
+            trees,
+            empty_tree: tree.kind().empty_tree(),
+            path: BString::default(),
+            changes: Vec::new(),
+            brought: Vec::new(),
+            used: Usage::default(),
+        }
+    }
 }
 
 impl Comparison<'_, '_> {
@@ -81,6 +108,9 @@ impl Comparison<'_, '_> {
             old_trees.push(self.open(old)?);
         }
         let by_parent = self.differences_by_parent(&new, &old_trees)?;
+        if !self.brought.is_empty() {
+            self.note_brought(&by_parent)?;
+        }
 
         let mut old_entries = Vec::new();
         for difference in &by_parent[0] {
@@ -99,6 +129,23 @@ impl Comparison<'_, '_> {
         }
 
         self.used.open_bytes = open_before;
+        Ok(())
+    }
+
+    fn note_brought(&mut self, by_parent: &[Vec<Difference>]) -> Result<()> {
+        for (parent, list) in by_parent.iter().enumerate() {
+            for difference in list.iter().filter(|one| one.old.is_none()) {
+                let has_it = |other: &Vec<Difference>| {
+                    find(other, &difference.key).is_none_or(|own| own.old.is_some())
+                };
+                if by_parent.iter().any(has_it) {
+                    let path = [&self.path, difference.key.name].concat();
+                    self.used.path_bytes += path.len();
+                    self.brought[parent].push(path.into());
+                    self.check_limits()?;
+                }
+            }
+        }
         Ok(())
     }
 

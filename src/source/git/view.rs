@@ -5,7 +5,7 @@ use std::io::Write;
 
 use bstr::{BStr, BString, ByteSlice};
 
-use super::{Objects, Reader};
+use super::{Objects, Reader, comparison};
 use crate::commit::{Change, Commit, Entry, Mode, ObjectId, join, short};
 use crate::error::{Doing, Error, ErrorKind, Result};
 use crate::source::export::Export;
@@ -50,6 +50,14 @@ impl<'r, 'a> View<'r, 'a> {
             }
             error.into()
         })
+    }
+
+    fn parent_trees(&self) -> Fact<Vec<ObjectId>> {
+        let mut trees = Vec::new();
+        for &parent in &self.commit.parents {
+            trees.push(self.answer(self.reader.tree_of(parent))?);
+        }
+        Ok(trees)
     }
 
     fn tree(&self) -> Fact<ObjectId> {
@@ -119,11 +127,14 @@ impl Facts for View<'_, '_> {
     }
 
     fn changes(&self) -> Fact<Vec<Change>> {
-        let mut parent_trees = Vec::new();
-        for &parent in &self.commit.parents {
-            parent_trees.push(self.answer(self.reader.tree_of(parent))?);
-        }
-        self.answer(self.reader.trees.changes(self.tree()?, &parent_trees))
+        let parents = self.parent_trees()?;
+        self.answer(self.reader.trees.changes(self.tree()?, &parents))
+    }
+
+    fn brought_paths(&self) -> Fact<Vec<Vec<BString>>> {
+        let parents = self.parent_trees()?;
+        let trees = &self.reader.trees;
+        self.answer(comparison::brought_paths(trees, self.tree()?, &parents))
     }
 
     fn size(&self, blob: ObjectId) -> Fact<u64> {
