@@ -40,6 +40,8 @@ pub struct Init<'a> {
 pub struct Adoption {
     file_name: String,
     draft: Draft,
+    /// A sentence on the configuration that was converted.
+    origin: Option<String>,
     /// The settings of another linter that did not carry over and can change a verdict.
     losses: Vec<String>,
     /// Those that cannot.
@@ -132,6 +134,7 @@ impl Init<'_> {
 impl Adoption {
     fn take(&mut self, conversion: Conversion) {
         self.draft = conversion.draft;
+        self.origin = conversion.origin;
         self.losses = conversion.losses;
         self.cosmetic = conversion.cosmetic;
     }

@@ -15,6 +15,9 @@ impl Display for Adoption {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "wrote {}", self.file_name)?;
         self.write_rules(f)?;
+        if let Some(origin) = &self.origin {
+            write_paragraph(f, origin)?;
+        }
 
         for (heading, items) in [(CHANGES_VERDICTS, &self.losses), (COSMETIC, &self.cosmetic)] {
             if !items.is_empty() {

@@ -21,6 +21,8 @@ pub const COSMETIC: &str = "These are left out, and change no verdict:";
 #[derive(Default)]
 pub struct Conversion {
     pub draft: Draft,
+    /// A sentence that names the file and its linter.
+    pub origin: Option<String>,
     /// What can change a verdict, a sentence for each.
     pub losses: Vec<String>,
     /// What cannot, such as the colour of the output.
@@ -149,6 +151,7 @@ impl Conversion {
     fn write_comments(&mut self, file_name: &str, tool: &str) {
         let origin = format!("Converted from {file_name}, with the defaults of {tool}.");
         self.draft.comment(&origin);
+        self.origin = Some(origin);
 
         for (heading, items) in [(CHANGES_VERDICTS, &self.losses), (COSMETIC, &self.cosmetic)] {
             if !items.is_empty() {

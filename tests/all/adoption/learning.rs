@@ -137,6 +137,9 @@ fn another_linters_configuration_is_the_start() {
     assert_eq!(learned(&sandbox), ["type-enum", "binary-files"]);
     sandbox.ok("commit 'feat: add a nib'");
     assert_eq!(sandbox.findings("check HEAD"), ["type-enum"]);
+
+    let run = sandbox.run("git-hygiene init --force");
+    run.says("Converted from commitlint.config.js");
 }
 
 #[test]
