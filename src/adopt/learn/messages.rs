@@ -153,7 +153,7 @@ impl Trial {
             if habit.rule.options.contains_key("case")
                 && (cases - kept) * CASE_EXCEPTION_EVERY > cases
             {
-                rule.comment += " Set `case` to check that, names included.";
+                rule.comment += " That is not checked, since `case` would report names too.";
                 rule.set("forbid-ending", "");
             } else {
                 rule.options.extend(habit.rule.options);
