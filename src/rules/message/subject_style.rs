@@ -95,6 +95,7 @@ impl CommitRule for SubjectStyle {
             && mood.fix.is_some()
         {
             case.fix = mood.fix.clone();
+            case.help = mood.help.clone();
         }
 
         out.extend(wrong_case);
