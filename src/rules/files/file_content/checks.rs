@@ -21,7 +21,7 @@ pub enum BuiltIn {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Strictness {
     Off,
-    /// Examples of conflicts pass, or Markdown's line breaks.
+    /// Examples of conflicts pass, or Markdown's line breaks. CRLF is reported, but not repaired.
     Lenient,
     Full,
 }
@@ -62,6 +62,7 @@ impl BuiltIn {
             // A patch marks an empty line of context with a space.
             Self::TrailingWhitespace if places::is_patch(path) => Strictness::Off,
             Self::TrailingWhitespace if places::is_markdown(path) => Strictness::Lenient,
+            Self::Crlf if places::may_need_crlf(path) => Strictness::Lenient,
             _ => Strictness::Full,
         }
     }

@@ -36,6 +36,11 @@ pub fn is_patch(path: &[u8]) -> bool {
     has_extension(path, &["patch", "diff"])
 }
 
+/// Windows misreads a batch file without CRLF, and a patch must match the line ends of its target.
+pub fn may_need_crlf(path: &[u8]) -> bool {
+    is_patch(path) || has_extension(path, &["bat", "cmd"])
+}
+
 pub fn is_markdown(path: &[u8]) -> bool {
     has_extension(path, &["md", "markdown"])
 }

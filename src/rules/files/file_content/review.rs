@@ -185,6 +185,7 @@ impl Review<'_> {
     fn edit(&self, scan: BuiltIn, text: &[u8], span: Range<usize>) -> Option<TextEdit> {
         match scan {
             BuiltIn::TrailingWhitespace => checks::trim(text, span, self.strictness),
+            BuiltIn::Crlf if self.strictness == Strictness::Lenient => None,
             BuiltIn::FinalNewline => {
                 let keeps_crlf =
                     !self.forbids_crlf && text.contains_str("\r\n") && !text.ends_with(b"\r");

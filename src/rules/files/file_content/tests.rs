@@ -221,5 +221,6 @@ fn whitespace_and_its_fixes() {
         "only the new lines",
         edit("a", "old\r\n", "old\r\none\r\ntwo\r\r\nend"),
     );
+    table.case("a batch file", add("a.bat", "goto end\r\n"));
     insta::assert_snapshot!(table);
 }
