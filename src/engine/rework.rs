@@ -1,10 +1,13 @@
 //! How a person can get at the checked commits to change them.
 
+use std::sync::Arc;
+
 use bstr::BString;
 use rustc_hash::FxHashSet;
 
 use super::{Finding, Subject};
 use crate::commit::{Identity, ObjectId};
+use crate::policy::RuleMetadata;
 use crate::rules::Remedy;
 
 /// What the commands in a report need beside the findings.
@@ -13,6 +16,8 @@ pub struct Rework {
     pub ranges: Vec<OpenRange>,
     /// The flags that give `git-hygiene fix` the rules of this run.
     pub flags: Vec<String>,
+    /// The rules that those flags give, if only the gate has the file that holds the others.
+    pub shared_rules: Option<Vec<Arc<RuleMetadata>>>,
     /// Who reads the report. CI and a server cannot know, and assume the author.
     pub user: Option<Identity>,
     /// Whether the user's shell is below the root of the work tree.
@@ -50,6 +55,14 @@ impl Rework {
         subject
             .id
             .is_some_and(|id| self.with_several_faults.contains(&id))
+    }
+
+    /// Whether the reader's `git-hygiene fix` would make this finding too.
+    pub fn can_repeat(&self, finding: &Finding) -> bool {
+        let Some(rules) = &self.shared_rules else {
+            return true;
+        };
+        rules.iter().any(|rule| Arc::ptr_eq(rule, &finding.rule))
     }
 
     /// The file that `fix --drop` can take out to repair the finding, and lose nothing else.

@@ -1,7 +1,10 @@
 //! Works out how the reader of a report can name the checked commits, and repeat the check.
 
+use std::path::Path;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::named::NamedPolicy;
 use super::{Options, removal};
 use crate::commit::{ObjectId, short};
 use crate::engine::{Finding, Job, OpenRange, RangeCheckout, Report, Rework, Standing};
@@ -60,12 +63,34 @@ pub(super) fn describe(
         .findings
         .iter()
         .map(|finding| finding.violation.remedy);
-    if reader == Reader::Here && remedies.any(|remedy| remedy == Remedy::SignOff) {
+    if reader == Reader::Here && remedies.any(Remedy::is_sign_off) {
         rework.user = repo.committer().ok().map(|committer| committer.identity);
     }
-    rework.flags = flags(options, reader);
+
+    let mut shared = options.clone();
+    if reader != Reader::Here {
+        let is_private = |name: &mut String| is_only_at_gate(repo, name);
+        if shared.enforce.take_if(is_private).is_some() {
+            let rules = policy.rules.iter().map(|rule| rule.metadata.clone());
+            rework.shared_rules = Some(rules.collect());
+        }
+        if shared.source.name.take_if(is_private).is_some() {
+            rework.shared_rules = Some(Vec::new());
+        }
+    }
+    rework.flags = flags(&shared, reader);
     rework.with_several_faults = with_several_faults(report);
     report.rework = rework;
+}
+
+/// Whether a flag names a file of the gate's machine, which a clone does not have.
+fn is_only_at_gate(repo: &Repo, name: &str) -> bool {
+    if !repo.environment().path(name).is_file() {
+        return false;
+    }
+    let head = repo.head().ok().flatten();
+    let is_committed = NamedPolicy::new(repo, name, false).is_in(head);
+    Path::new(name).is_absolute() || !is_committed.unwrap_or(false)
 }
 
 fn with_several_faults(report: &Report) -> FxHashSet<ObjectId> {

@@ -60,6 +60,9 @@ pub fn alternatives(report: &Report, finding: &Finding) -> Vec<Alternative> {
             block: None,
         })
     };
+    if commands::awaits_author(report, finding) {
+        say("you are not its author, so ask the author to do that".to_owned());
+    }
     if finding.rule.waivable {
         let id = &finding.rule.id;
         say(format!(

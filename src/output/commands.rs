@@ -29,12 +29,12 @@ fn repair(report: &Report, finding: &Finding) -> Option<Repair> {
     if finding.waiver.is_some() {
         return None;
     }
-    if finding.violation.fix.is_some() {
+    if finding.violation.fix.is_some() && report.rework.can_repeat(finding) {
         return Some(Repair::NoFlag);
     }
 
     match finding.violation.remedy {
-        Remedy::SignOff if is_own(report, finding) => Some(Repair::SignOff),
+        remedy if remedy.is_sign_off() && is_own(report, finding) => Some(Repair::SignOff),
         // A path that is not printed as it is would name another file.
         Remedy::Remove => {
             let path = str::from_utf8(report.rework.path_to_drop(finding)?).ok()?;
@@ -51,6 +51,13 @@ fn is_own(report: &Report, finding: &Finding) -> bool {
         _ => true,
     };
     is_author && subject.parents.len() <= 1
+}
+
+/// Whether the missing sign-off is that of another person than the reader.
+pub fn awaits_author(report: &Report, finding: &Finding) -> bool {
+    finding.violation.remedy == Remedy::SignOff
+        && open_range(report, finding).is_some()
+        && !is_own(report, finding)
 }
 
 /// Whether the report's one command repairs it.
@@ -145,19 +152,24 @@ pub fn for_finding(report: &Report, finding: &Finding) -> Option<String> {
     }
 
     let range = open_range(report, finding)?;
-    let amend_flag = match remedy {
+    let amend_flags = match remedy {
         Remedy::None | Remedy::SignOff => return None,
-        Remedy::Reword => return Some(fix_command(report, range, &["--edit".to_owned()])),
+        Remedy::Reword if report.rework.can_repeat(finding) => {
+            return Some(fix_command(report, range, &["--edit".to_owned()]));
+        }
+        Remedy::Reword => "--only",
         Remedy::Autosquash => {
             return rebase("-i --autosquash --rebase-merges", range.fork_point, range);
         }
         Remedy::Linearize => return rebase("--no-rebase-merges", range.linear_base, range),
-        Remedy::Edit | Remedy::Remove => "",
-        Remedy::ResetCommitter => " --only",
-        Remedy::ResetAuthor => " --only --reset-author",
-        Remedy::Sign => " --only --gpg-sign",
+        Remedy::DropEmpty => return rebase("--no-keep-empty --rebase-merges", range.base, range),
+        Remedy::Edit | Remedy::Remove => "--no-edit",
+        Remedy::ResetCommitter => "--no-edit --only",
+        Remedy::ResetAuthor => "--no-edit --only --reset-author",
+        Remedy::Sign => "--no-edit --only --gpg-sign",
+        Remedy::SignOffAsCommitter => "--no-edit --only --signoff",
     };
-    amend(report, finding, range, amend_flag)
+    amend(report, finding, range, amend_flags)
 }
 
 /// A rebase starts below the whole range. That commit keeps its id through a `fix`, so the command
@@ -177,7 +189,7 @@ fn rebase(flags: &str, base: Option<ObjectId>, range: &OpenRange) -> Option<Stri
 /// Without `--only` among the flags, the amend takes in what is staged.
 fn amend(report: &Report, finding: &Finding, range: &OpenRange, flags: &str) -> Option<String> {
     let subject = &finding.subject;
-    let mut amend = format!("git commit --amend --no-edit{flags}");
+    let mut amend = format!("git commit --amend {flags}");
     // The `commit-msg` hook would reject the amend for the other fault. The push is checked again.
     if report.rework.has_several_faults(subject) {
         amend += " --no-verify";
@@ -188,11 +200,11 @@ fn amend(report: &Report, finding: &Finding, range: &OpenRange, flags: &str) -> 
     if !is_head {
         lines.push(rebase("-i --rebase-merges", range.base, range)?);
         lines.push(match subject.parents.len() {
-            0 | 1 => "# mark the commit \"edit\"; when git stops there:".to_owned(),
+            0 | 1 => "# mark each reported commit \"edit\"; when git stops there:".to_owned(),
             _ => "# add a line \"break\" below the merge; when git stops there:".to_owned(),
         });
     }
-    if flags.is_empty() {
+    if !flags.contains("--only") {
         lines.push("# stage the change, then:".to_owned());
     }
     lines.push(amend);

@@ -40,6 +40,8 @@ pub enum Remedy {
     /// Take the file out of the commit.
     Remove,
     SignOff,
+    /// Whoever commits it may sign off, not only its author.
+    SignOffAsCommitter,
     Sign,
     ResetAuthor,
     ResetCommitter,
@@ -47,6 +49,14 @@ pub enum Remedy {
     Autosquash,
     /// Rebase the branch so that it has no merge.
     Linearize,
+    /// Rebase the branch without its empty commits.
+    DropEmpty,
+}
+
+impl Remedy {
+    pub fn is_sign_off(self) -> bool {
+        matches!(self, Self::SignOff | Self::SignOffAsCommitter)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -79,7 +89,9 @@ impl Violation {
 
     pub fn in_file(mut self, path: impl AsRef<[u8]>) -> Self {
         self.path = Some(path.as_ref().into());
-        self.remedy = Remedy::Edit;
+        if self.remedy != Remedy::Remove {
+            self.remedy = Remedy::Edit;
+        }
         self
     }
 

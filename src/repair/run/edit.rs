@@ -78,5 +78,5 @@ impl Run<'_> {
 fn is_about_wording(finding: &Finding) -> bool {
     let remedy = finding.violation.remedy;
     finding.subject.kind == SubjectKind::Commit
-        && matches!(remedy, Remedy::Reword | Remedy::SignOff)
+        && (remedy == Remedy::Reword || remedy.is_sign_off())
 }

@@ -43,8 +43,8 @@ impl CommitRule for NoEmpty {
             ));
         }
 
-        let help = "drop it with `git rebase -i --rebase-merges`";
-        out.push(Violation::new("the commit changes nothing", help));
+        let help = "take it out of the branch";
+        out.push(Violation::new("the commit changes nothing", help).remedy(Remedy::DropEmpty));
         Ok(())
     }
 }

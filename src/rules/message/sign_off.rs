@@ -152,7 +152,14 @@ impl SignOff {
             return Ok(violation);
         }
         if !cx.is_pending() {
-            return Ok(with_help(format!("sign off, {CONDITION}")).remedy(Remedy::SignOff));
+            let needs_author = !matches!(self.signer, Signer::Either)
+                && signer.is_some_and(|signer| Some(signer) == cx.commit.author.as_ref());
+            let remedy = if needs_author {
+                Remedy::SignOff
+            } else {
+                Remedy::SignOffAsCommitter
+            };
+            return Ok(with_help(format!("sign off, {CONDITION}")).remedy(remedy));
         }
 
         // `git commit -s` signs as the committer.

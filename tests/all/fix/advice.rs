@@ -95,6 +95,53 @@ fn a_server_names_its_own_policy_and_the_pushed_commits() {
 }
 
 #[test]
+fn no_command_names_a_file_that_only_the_server_has() {
+    for flag in ["--policy", "--enforce"] {
+        let sandbox = on_topic("");
+        sandbox.write("../server.toml", [STYLE, NO_BINARIES].concat());
+        sandbox.ok(&format!(
+            r"
+            put ../origin.git/hooks/pre-receive '#!/bin/sh\nexec git-hygiene hook pre-receive {flag} ~/server.toml\n'
+            chmod +x ../origin.git/hooks/pre-receive
+            elf tool; commit 'Added a' a
+        "
+        ));
+
+        let rejected = sandbox.run("git push -q origin topic").exits(1);
+        let rejected = rejected.never_says(flag).says("git commit --amend --only");
+        sandbox.ok(last_command(&rejected.stderr));
+        sandbox.ok("git commit -q --amend --only -m 'Add a'; git push -q origin topic");
+    }
+}
+
+#[test]
+fn removing_an_empty_commit() {
+    let sandbox = merged(
+        "[rules.no-empty]\n",
+        "commit 'Add a' a; commit 'Start CI'",
+        "commit Again",
+    );
+    sandbox.ok(&command(&sandbox, ""));
+    push(&sandbox, &["Add a", MERGE]);
+}
+
+#[test]
+fn signing_off_as_the_committer_of_another_persons_commit() {
+    let theirs = "GIT_AUTHOR_NAME=Bo GIT_AUTHOR_EMAIL=bo@lund.dev commit 'Add a' a";
+    let sandbox = merged(
+        "[rules.sign-off]\nsigner = 'committer'\n",
+        "commit 'Add b' b; git commit -q --amend -s --no-edit",
+        theirs,
+    );
+    sandbox.ok(&command(&sandbox, ""));
+    push(&sandbox, &["Add b", MERGE, "Add a"]);
+
+    let sandbox = merged("[rules.sign-off]\n", "", theirs);
+    assert_eq!(command(&sandbox, ""), "");
+    sandbox.run("git-hygiene check").says("ask the author");
+}
+
+#[test]
 fn ci_names_commits_that_a_clone_has() {
     let sandbox = merged(STYLE, "commit 'added a.' a", "git push -q origin topic");
     let report = sandbox.run("git clone -q -b topic ../origin.git ../ci; cd ../ci; git-hygiene ci --base main --format json");
