@@ -62,3 +62,18 @@ fn the_command_for_what_is_left_names_no_passing_id() {
     let report = sandbox.run("git-hygiene fix --format json").exits(1).json();
     assert_eq!(report["fix"], "git-hygiene fix --drop tool");
 }
+
+#[test]
+fn a_file_that_is_only_a_key_is_dropped_but_not_source_that_holds_one() {
+    let label = "PRIVATE KEY-----";
+    let material: String = (0..1600u32)
+        .map(|n| char::from(b'A' + (n * n / 7 % 26) as u8))
+        .collect();
+    let key = format!("-----BEGIN {label}\nMIIE{material}\n-----END {label}\n");
+
+    let sandbox = on_topic("[rules.file-content]\n");
+    sandbox.write("id", &key);
+    sandbox.write("main.py", format!("key = \'\'\'{key}\'\'\'\n"));
+    sandbox.ok("commit 'Add keys'");
+    assert_eq!(advised(&sandbox).unwrap(), "git-hygiene fix --drop id");
+}

@@ -92,7 +92,7 @@ impl Review<'_> {
     pub fn violations(&self) -> Vec<Violation> {
         let blob = &self.scanned.blob;
         if let Check::BuiltIn(BuiltIn::PrivateKeys) = self.check {
-            return self.describe(&blob.searchable, &self.new_keys());
+            return self.describe_keys(&blob.searchable);
         }
         let Some(text) = &blob.text else {
             return Vec::new();
@@ -110,6 +110,17 @@ impl Review<'_> {
         spans.retain(|span| lines.is_added(lines.index_at(span.start)));
         spans.dedup_by_key(|span| lines.index_at(span.start));
         self.describe(text, &spans)
+    }
+
+    /// A file that is nothing but keys can be dropped as a whole.
+    fn describe_keys(&self, text: &[u8]) -> Vec<Violation> {
+        let mut violations = self.describe(text, &self.new_keys());
+        if text.starts_with(b"-----BEGIN ") && text.trim_ascii_end().ends_with(b"-----") {
+            for violation in &mut violations {
+                violation.remedy = Remedy::Remove;
+            }
+        }
+        violations
     }
 
     /// Keys of one type share their first and last lines, so they are compared as wholes.
