@@ -236,4 +236,10 @@ fn review_finds_a_token_in_the_title_that_a_squash_will_land() {
     sandbox.ok("git switch -qc topic; commit Add a.txt text");
     let command = format!("ci --base main --title 'Try {}'", token(1));
     assert_eq!(sandbox.findings(&command), ["secrets"]);
+
+    let report = sandbox.run(&format!("git-hygiene {command}")).to_string();
+    assert!(
+        report.contains("description") && !report.contains("--edit"),
+        "{report}"
+    );
 }

@@ -74,9 +74,18 @@ impl TryFrom<String> for FormatName {
 
 const WAIVERS: [&str; 2] = ["hygiene:allow", "gitleaks:allow"];
 
+const HELP_FOR_SQUASH: &str = "revoke it, and take it out of the text that the squash will land, \
+    such as the pull request's title or description; \
+    if it is no secret, write `hygiene:allow` on its line";
+
 struct Credential<'a> {
     span: Range<usize>,
     form: Form<'a>,
+}
+
+enum Place {
+    File,
+    Message,
 }
 
 enum Form<'a> {
@@ -116,10 +125,15 @@ impl FileRule for Secrets {
             let start = text.floor_char_boundary(credential.span.start);
             let end = text.ceil_char_boundary(credential.span.end);
             let mut violation = credential
-                .violation("message")
+                .violation(Place::Message)
                 .in_message(message, &text[start..end]);
             // The rest of the line may be the credential's other half, which has no known format.
             violation.excerpt = None;
+            if cx.setting.is_squash && cx.setting.stage == Stage::Review {
+                // Rewording a commit would leave it in the pull request.
+                violation.remedy = Remedy::None;
+                violation.help = HELP_FOR_SQUASH.into();
+            }
             violation.waiver = waiver;
             out.push(violation);
         }
@@ -218,9 +232,10 @@ impl Secrets {
         let mut violations = Vec::new();
         for (credential, waiver) in with_waivers(credentials, &lines) {
             let line = lines.index_at(credential.span.start) + 1;
-            let mut violation = credential
-                .violation("line")
-                .at_span(text, line, credential.span);
+            let mut violation =
+                credential
+                    .violation(Place::File)
+                    .at_span(text, line, credential.span);
             violation.waiver = waiver;
             violations.push(violation);
         }
@@ -272,7 +287,7 @@ fn with_waivers<'c>(
 }
 
 impl Credential<'_> {
-    fn violation(&self, place: &str) -> Violation {
+    fn violation(&self, place: Place) -> Violation {
         let what = match self.form {
             Form::BuiltIn(format) => format!(
                 "a credential: {} {} (`{}`)",
@@ -281,10 +296,16 @@ impl Credential<'_> {
             Form::Own(name) => format!("a credential of the format `{name}`"),
             Form::PrivateKey => "a private key".to_owned(),
         };
+        let (part, whole) = match place {
+            Place::File => ("line", "commit"),
+            Place::Message => ("message", "message"),
+        };
         Violation::new(
-            format!("the {place} holds {what}"),
-            "take it out of the commit, and revoke it if it was ever pushed; \
-             if it is no secret, write `hygiene:allow` on its line",
+            format!("the {part} holds {what}"),
+            format!(
+                "take it out of the {whole}, and revoke it if it was ever pushed; \
+                 if it is no secret, write `hygiene:allow` on its line"
+            ),
         )
     }
 }
