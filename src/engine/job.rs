@@ -3,7 +3,7 @@
 use crate::commit::{Entry, ObjectId};
 use crate::policy::{SquashMessage, Surroundings};
 use crate::rules::Stage;
-use crate::source::git::Range;
+use crate::source::git::{Range, Ref};
 use crate::source::{Known, Unavailable};
 
 /// Commits that are checked together, at one stage.
@@ -26,6 +26,8 @@ pub struct Job {
     /// Whether git wrote the commits itself, as for notes, so that only their files are checked.
     pub only_files: bool,
     pub tagged_objects: Vec<TaggedObject>,
+    /// The pushed refs that name no commit directly, and so may name a tag with a message.
+    pub tags: Vec<Ref>,
 }
 
 /// One ref that a push or a pull request moves.
@@ -111,6 +113,7 @@ impl Job {
             standing: Standing::Landed,
             only_files: false,
             tagged_objects: Vec::new(),
+            tags: Vec::new(),
         }
     }
 

@@ -1,11 +1,11 @@
-//! Shows the file rules a blob or a tree that is pushed under a tag, with no commit around it.
+//! Shows the file rules what a pushed tag holds outside any commit: a message, a blob or a tree.
 
 use super::pass::Pass;
 use super::plan::{Plan, sees_any_file};
 use super::{Report, SubjectKind};
 use crate::commit::{Change, Commit, Message, Mode, ObjectId};
 use crate::error::Result;
-use crate::source::git::{Reader, Repo};
+use crate::source::git::{Reader, Ref, Repo};
 use crate::source::{Bytes, Fact, FactError, Facts, unavailable};
 
 /// A blob as a commit that adds it, under the tag's name.
@@ -15,6 +15,35 @@ struct LoneBlob<'a> {
 }
 
 pub fn check(repo: &Repo, plan: &Plan, report: &mut Report) -> Result<()> {
+    check_messages(repo, plan, report)?;
+    check_objects(repo, plan, report)
+}
+
+/// A tag's message need not have the form of a commit's, but must hold no secret either.
+fn check_messages(repo: &Repo, plan: &Plan, report: &mut Report) -> Result<()> {
+    if plan.job.tags.is_empty() {
+        return Ok(());
+    }
+
+    let pass = Pass::new(plan, SubjectKind::Tag, |planned| {
+        sees_any_file(planned.rule) && planned.rule.needs.body
+    });
+    let reader = Reader::new(&repo.objects);
+    for Ref { name, id } in &plan.job.tags {
+        let Some(message) = repo.objects.tag_message(*id)? else {
+            continue;
+        };
+        let commit = Commit {
+            message: Message::new(&format!("{name}\n\n{message}")),
+            tree: Some(repo.empty_tree()),
+            ..Commit::default()
+        };
+        pass.check_into(&commit, &reader.view(&commit), report)?;
+    }
+    Ok(())
+}
+
+fn check_objects(repo: &Repo, plan: &Plan, report: &mut Report) -> Result<()> {
     if plan.job.tagged_objects.is_empty() {
         return Ok(());
     }

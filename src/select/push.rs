@@ -184,6 +184,10 @@ impl<'a> Selector<'a> {
         for update in updates {
             let tip = update.tip(self.repo)?;
             job.range.tips.extend(tip);
+            if let Some(id) = update.new.filter(|&id| Some(id) != tip) {
+                let name = RefName::parse(&update.name).short().to_owned();
+                job.tags.push(Ref { name, id });
+            }
             match (update.new, tip) {
                 (Some(object), None) => {
                     RefName::parse(&update.name).add_tagged_object(self.repo, object, &mut job)?

@@ -243,3 +243,24 @@ fn review_finds_a_token_in_the_title_that_a_squash_will_land() {
         "{report}"
     );
 }
+
+#[test]
+fn a_token_in_the_message_of_a_tag_is_not_pushed() {
+    for install in ["install pre-push", "-C ~/origin.git install"] {
+        let sandbox = Sandbox::published("");
+        sandbox.ok(&format!(
+            "git-hygiene {install}
+            git tag -m 'WIP: any form will do' v1; git push -q origin v1
+            git tag -m 'Built with {}' v2",
+            token(1)
+        ));
+
+        let push = sandbox.run("git push origin v2");
+        push.exits(1).says("error[secrets]").says("tag: v2");
+
+        sandbox.ok(&format!(
+            "git tag -m {} -m 'Hygiene-Waiver: secrets revoked' v3; git push -q origin v3",
+            token(1)
+        ));
+    }
+}

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::io::{self, Read, Write};
 use std::process::Stdio;
 
+use bstr::ByteSlice;
 use gix::objs::{Exists, Find, FindHeader, Header, Kind};
 use gix::odb;
 use gix::zlib::Inflate;
@@ -202,6 +203,19 @@ impl Objects {
                 Kind::Tree | Kind::Blob => return Ok(None),
             }
         }
+    }
+
+    /// `None` unless the object is an annotated tag.
+    pub fn tag_message(&self, id: ObjectId) -> Result<Option<String>> {
+        if self
+            .header(id)?
+            .is_none_or(|header| header.kind != Kind::Tag)
+        {
+            return Ok(None);
+        }
+        let raw = self.read(id, Kind::Tag)?;
+        let (_, message) = raw.split_once_str("\n\n").unwrap_or_default();
+        Ok(Some(message.to_str_lossy().into_owned()))
     }
 
     /// Every commit whose id starts with `hex`.
