@@ -48,13 +48,18 @@ pub struct TextEdit {
 
 impl ScannedBlob {
     pub fn read(cx: &Context, id: ObjectId) -> Fact<Rc<Self>> {
+        Self::read_at(cx, b"", id)
+    }
+
+    /// The path leads to other versions of the file, whose lines need no second scan.
+    pub fn read_at(cx: &Context, path: &[u8], id: ObjectId) -> Fact<Rc<Self>> {
         let last = &cx.change_set.file_cache.last_scanned;
         if let Some(scanned) = last.borrow().as_ref().filter(|last| last.blob.id == id) {
             return Ok(scanned.clone());
         }
 
         let blob = Blob::read(cx, id)?;
-        let candidates = Candidates::in_text(&blob.searchable);
+        let candidates = Candidates::in_version(path, &blob.searchable);
         let scanned = Rc::new(Self { blob, candidates });
         last.replace(Some(scanned.clone()));
         Ok(scanned)

@@ -119,7 +119,7 @@ impl FileRule for FileContent {
         }
 
         let suspicions = self.suspicions.get_or(blob, || {
-            let scanned = ScannedBlob::read(cx, blob)?;
+            let scanned = ScannedBlob::read_at(cx, &change.path, blob)?;
             let suspects = |&position: &usize| self.check(position).suspects(&scanned);
             let all = 0..self.checks.len() + self.forbid.len();
             Ok(all.filter(suspects).collect())

@@ -1,0 +1,191 @@
+//! Spares the prefilter the lines that a file shares with a version in which it found nothing.
+//!
+//! History holds many versions of each file, and comparing two is several times as fast as scanning
+//! one. All that the prefilter finds lies within a line, so a line that was clean stays clean.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, Weak};
+
+use memchr::{memchr, memmem, memrchr};
+use rustc_hash::FxBuildHasher;
+
+use super::{Candidates, tokens};
+
+/// A shorter file is scanned as soon as it is compared.
+const SHORTEST_FILE: usize = 2048;
+/// After a difference, this many bytes are looked for in the other version.
+const ANCHOR: usize = 48;
+/// How far ahead they are looked for.
+const REACH: usize = 16 << 10;
+const FIRST_STEP: usize = 128;
+
+type Slot = Mutex<Option<Weak<Vec<u8>>>>;
+
+/// The last clean version of each file, by the hash of its path. It keeps none of them alive. Any
+/// clean text gives the right answer, so two paths may share a slot.
+static CLEAN_VERSIONS: [Slot; 1 << 14] = [const { Mutex::new(None) }; _];
+
+impl Candidates {
+    /// As [`Self::in_text`], for one version of the file at `path`.
+    pub fn in_version(path: &[u8], text: &Arc<Vec<u8>>) -> Self {
+        if text.len() < SHORTEST_FILE {
+            return Self::in_text(text);
+        }
+
+        let position = FxBuildHasher.hash_one(path) as usize % CLEAN_VERSIONS.len();
+        let slot = &CLEAN_VERSIONS[position];
+        let clean = slot.lock().ok().and_then(|slot| slot.as_ref()?.upgrade());
+        if !clean.is_some_and(|clean| stays_clean(&clean, text)) {
+            let candidates = Self::in_text(text);
+            if !candidates.come_to_nothing(text) {
+                return candidates;
+            }
+        }
+
+        if let Ok(mut slot) = slot.lock() {
+            *slot = Some(Arc::downgrade(text));
+        }
+        Self::default()
+    }
+
+    fn come_to_nothing(&self, text: &[u8]) -> bool {
+        !self.has_key_header && !self.has_marker && tokens::find(text, self).is_empty()
+    }
+}
+
+fn stays_clean(clean: &[u8], text: &[u8]) -> bool {
+    unshared_lines(clean, text).into_iter().all(|range| {
+        let lines = &text[range];
+        Candidates::in_text(lines).come_to_nothing(lines)
+    })
+}
+
+/// Ranges of whole lines of `text`, outside of which every line is one of `other` too.
+fn unshared_lines(other: &[u8], text: &[u8]) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    let mut shared = Alignment { text: 0, other: 0 };
+    let mut covered = 0;
+    while covered < text.len() {
+        let length = common_length(&text[shared.text..], &other[shared.other..]);
+        let difference = Alignment {
+            text: shared.text + length,
+            other: shared.other + length,
+        };
+        let start = match memrchr(b'\n', &text[covered..difference.text]) {
+            Some(line_end) => covered + line_end + 1,
+            None => covered,
+        };
+
+        // Both versions go on from the start of a line, or the rest is all new.
+        let Some(next) = realign(other, text, difference) else {
+            ranges.push(start..text.len());
+            break;
+        };
+        ranges.push(start..next.text);
+        covered = next.text;
+        shared = next;
+    }
+    ranges
+}
+
+/// An offset in each version.
+#[derive(Clone, Copy)]
+struct Alignment {
+    text: usize,
+    other: usize,
+}
+
+/// The starts of two lines that begin alike, past a difference. The steps grow, so that a text which
+/// shares nothing costs little.
+fn realign(other: &[u8], text: &[u8], difference: Alignment) -> Option<Alignment> {
+    let mut skipped = 0;
+    loop {
+        let from = difference.text + skipped;
+        let line_end = from + memchr(b'\n', text.get(from..)?)?;
+        let anchor = text.get(line_end..line_end + ANCHOR)?;
+        let reach = other.len().min(difference.other + skipped + REACH);
+        if let Some(offset) = memmem::find(&other[difference.other..reach], anchor) {
+            return Some(Alignment {
+                text: line_end + 1,
+                other: difference.other + offset + 1,
+            });
+        }
+        skipped = (2 * (line_end - difference.text)).max(FIRST_STEP);
+    }
+}
+
+/// How many bytes two texts start with in common.
+fn common_length(a: &[u8], b: &[u8]) -> usize {
+    let mut length = 0;
+    // Whole slices are compared many bytes at a time.
+    for size in [1024, 64, 1] {
+        let pairs = a[length..]
+            .chunks_exact(size)
+            .zip(b[length..].chunks_exact(size));
+        length += size * pairs.take_while(|(a, b)| a == b).count();
+    }
+    length
+}
+
+#[cfg(test)]
+mod tests {
+    use bstr::ByteSlice;
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+    use crate::secrets::samples;
+
+    fn source(lines: usize) -> Vec<u8> {
+        let line = |number| format!("    let value_{number} = compute({number});\n");
+        (0..lines).map(line).collect::<String>().into_bytes()
+    }
+
+    #[test]
+    fn one_edit_leaves_little_to_scan() {
+        let old = source(1000);
+        let new = old.replace("compute(500)", "estimate(500, 2)");
+        let scanned: usize = unshared_lines(&old, &new).iter().map(Range::len).sum();
+        assert!((30..200).contains(&scanned), "{scanned}");
+    }
+
+    #[test]
+    fn a_token_is_found_in_a_version_of_a_clean_file() {
+        let clean = Arc::new(source(200));
+        assert!(Candidates::in_version(b"a.rs", &clean).come_to_nothing(&clean));
+
+        let token = samples::token("aws-access-key", 1);
+        let leaked = Arc::new(clean.replace("compute(100)", token));
+        assert!(!Candidates::in_version(b"a.rs", &leaked).come_to_nothing(&leaked));
+    }
+
+    proptest! {
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(7),
+            failure_persistence: None,
+            ..Config::default()
+        })]
+
+        #[test]
+        fn every_line_is_scanned_whole_or_is_an_old_one(
+            edits in prop::collection::vec((0..6000_usize, 0..300_usize, "[a-c \n]{0,9}"), 0..6),
+        ) {
+            let old = source(200);
+            let mut new = old.clone();
+            for (start, length, inserted) in edits {
+                let start = start.min(new.len());
+                new.splice(start..new.len().min(start + length), inserted.bytes());
+            }
+
+            let ranges = unshared_lines(&old, &new);
+            let mut start = 0;
+            for line in new.lines_with_terminator() {
+                let end = start + line.len();
+                let is_scanned = ranges.iter().any(|range| range.start <= start && end <= range.end);
+                prop_assert!(is_scanned || old.lines_with_terminator().any(|old| old == line));
+                start = end;
+            }
+        }
+    }
+}
