@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Engine, Job, SkipCause};
+use super::{Engine, Job, SkipCause, Standing};
 use crate::commit::ObjectId;
 use crate::policy::{ConfiguredRule, Level, Over, SquashMessage};
 use crate::rules::{Scope, Setting, Stage};
@@ -66,6 +66,8 @@ impl<'a> Plan<'a> {
             self.engine.policy.squash_message == Some(SquashMessage::Description);
         setting.is_description = setting.is_squash && lands_description;
         setting.masker = self.engine.masker.clone();
+        setting.has_landed =
+            self.job.standing == Standing::Landed && !self.job.range.tips.is_empty();
         setting.source_branch = self.job.source_branch();
         setting
     }

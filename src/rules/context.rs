@@ -25,6 +25,8 @@ pub struct Setting {
     pub is_squash: bool,
     /// Whether the body is a pull request's description, which the forge wraps when it lands.
     pub is_description: bool,
+    /// Whether the commit can no longer be rewritten, so that a costly fix need not be worked out.
+    pub has_landed: bool,
     /// Why the end of the message is missing, if it is.
     pub message_gap: Option<Unavailable>,
     /// The branch on which the commit was made. `None` for a tag or a detached `HEAD`.
@@ -40,6 +42,7 @@ impl Setting {
             is_pending: false,
             is_squash: false,
             is_description: false,
+            has_landed: false,
             message_gap: None,
             source_branch: Err(Unavailable::new("the input names no branch")),
             masker: Masker::default(),

@@ -74,7 +74,12 @@ impl CommitRule for BodyWrap {
         }
 
         let long_lines = self.long_lines(message);
-        out.extend(self.violation(message, &long_lines));
+        if let Some(mut violation) = self.violation(message, &long_lines) {
+            if !cx.setting.has_landed {
+                violation.fix = rewrap::fix(message, &long_lines, self.max).map(Box::new);
+            }
+            out.push(violation);
+        }
         Ok(())
     }
 }
@@ -138,9 +143,7 @@ impl BodyWrap {
         }
 
         let help = "wrap the prose; indent a line by four spaces to keep it whole";
-        let mut violation = Violation::new(problem, help).in_message(message, excess);
-        violation.fix = rewrap::fix(message, long_lines, self.max).map(Box::new);
-        Some(violation)
+        Some(Violation::new(problem, help).in_message(message, excess))
     }
 }
 
