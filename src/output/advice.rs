@@ -72,6 +72,9 @@ pub fn alternatives(report: &Report, finding: &Finding) -> Vec<Alternative> {
     if let Some(note) = finding.note {
         say(sentence_for(note).to_owned());
     }
+
+    // A terminal prints the patch after all help, so the sentence that leads to it comes last.
+    alternatives.sort_by_key(|alternative| matches!(alternative.block, Some(Block::Patch(_))));
     alternatives
 }
 
