@@ -124,6 +124,11 @@ impl<'a> Branches<'a> {
         for remote in remotes {
             mains.extend(self.mains_of(remote)?);
         }
+
+        // A bare repository that tracks nobody is where others fetch from.
+        if mains.is_empty() && self.repo.work_tree().is_none() {
+            return self.local_mains();
+        }
         Ok(mains)
     }
 

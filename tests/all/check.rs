@@ -161,3 +161,13 @@ fn fix_mends_only_the_form() {
         .never_says("fixed");
     assert_eq!(sandbox.read("message"), "Wait for more...\n");
 }
+
+#[test]
+fn no_rewrite_is_advised_for_the_main_branch_of_a_bare_repository() {
+    let sandbox = Sandbox::published("[rules.subject-style]");
+    sandbox.ok("commit 'Add it.'; git push -q origin main");
+    let run = sandbox
+        .run("git-hygiene -C ~/origin.git check main")
+        .exits(1);
+    run.never_says("git-hygiene fix").never_says("--amend");
+}
