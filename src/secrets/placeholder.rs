@@ -29,7 +29,8 @@ pub fn is_placeholder(body: &[u8]) -> bool {
         || is_crossed_out(body)
         || says_so(body)
         || is_predictable(body)
-        || is_words(body)
+        || is_words(body.trim_end_with(|last| last.is_ascii_digit()))
+        || is_numbered_phrase(body)
 }
 
 pub fn is_crossed_out(text: &[u8]) -> bool {
@@ -65,6 +66,21 @@ fn is_predictable(body: &[u8]) -> bool {
     characters.sort_unstable();
     characters.dedup();
     is_mostly_predicted || characters.len() <= 5
+}
+
+/// Whether it reads as `plain-words-with-v2-in-them`.
+fn is_numbered_phrase(body: &[u8]) -> bool {
+    let mut words = 0;
+    for part in body.split(|byte| b"-_.".contains(byte)) {
+        let letters = part.trim_end_with(|last| last.is_ascii_digit());
+        if !letters.iter().all(u8::is_ascii_lowercase) {
+            return false;
+        }
+        if letters.len() >= 3 && !letters.iter().all(u8::is_ascii_hexdigit) {
+            words += 1;
+        }
+    }
+    words >= 3
 }
 
 /// Whether it reads as `several-plain-words` or as `AnIdentifierInCamelCase`.

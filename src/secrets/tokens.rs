@@ -243,6 +243,9 @@ mod tests {
             format!("AKIA{}", "IOSFODNN7EXAMPLE"),
             format!("glpat-{}", "put-the-real-one-right-here"),
             format!("glpat-{}", "YourAccessToken2Here"),
+            format!("glpat-{}", "my-personal-access-token-1"),
+            format!("ghs_{}", "key_from_the_v2_installation_of_app.value"),
+            format!("hvs.{}", "getLastVisibleRowIndexForSection2"),
             format!("cio{}", "ReadNextBlockFromBufferedStreams"),
             format!("X-Amz-Credential={}", samples::token("aws-access-key", 1)),
         ];
