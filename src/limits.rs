@@ -15,7 +15,7 @@ pub const TREE_DEPTH: usize = 2048;
 /// A few small trees can name billions of paths.
 pub const COMMIT_ENTRIES: usize = 2_000_000;
 pub const COMMIT_PATH_BYTES: usize = 256 * MIB;
-/// Larger blobs are judged by their size and first bytes only.
+/// Larger blobs are checked by their size and first bytes only.
 pub const SCAN_BYTES: usize = 32 * MIB;
 pub const PROGRAM_OUTPUT_BYTES: usize = 16 * MIB;
 /// Of one Bazel or CMake file. A larger one is unchecked.
