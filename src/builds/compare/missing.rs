@@ -75,14 +75,16 @@ fn may_be_generated(project: &Project, target: &TargetRef, path: &str) -> Fact<b
         }
     }
 
-    // A template or a grammar beside it: `config.h.in` for `config.h`, `log.proto` for `log.pb.cc`.
+    // A template or a grammar beside it: `config.h.in` for `config.h`, `log.proto` for `log.pb.cc`,
+    // `log.fbs` for `log_generated.h`.
     let name = paths::file_name(path);
-    let start = name.split_inclusive('.').next().unwrap_or(name);
+    let stem = name.split('.').next().unwrap_or(name);
+    let start = format!("{}.", stem.strip_suffix("_generated").unwrap_or(stem));
     let listing = project.list(folder)?;
     project.spend(listing.len())?;
     Ok(listing.iter().any(|(other, _)| {
         let other = other.to_str_lossy();
-        other.starts_with(start) && is_generator_input(&other)
+        other.starts_with(&start) && is_generator_input(&other)
     }))
 }
 

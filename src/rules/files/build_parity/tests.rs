@@ -222,6 +222,8 @@ fn missing_files() {
         names("add_custom_command(OUTPUT dns.cc COMMAND gen)"),
     );
     table.case("from a template", names("").file("net/dns.cc.in", ""));
+    let header = names("target_sources(net PRIVATE log_generated.h)").file("net/dns.cc", "");
+    table.case("from a schema", header.file("net/log.fbs", ""));
     let listed = project().before("net/CMakeLists.txt", lists);
     table.case(
         "deleted",
