@@ -12,7 +12,7 @@ use crate::builds::reading::{MOST_NESTING, ReadResult, Reading};
 use crate::commit::ObjectId;
 
 /// CMake's own commands that say nothing of sources or links.
-const IGNORED: [&str; 26] = [
+const IGNORED: [&str; 30] = [
     "add_compile_definitions",
     "add_compile_options",
     "add_definitions",
@@ -24,6 +24,10 @@ const IGNORED: [&str; 26] = [
     "cmake_minimum_required",
     "cmake_parse_arguments",
     "cmake_policy",
+    "fetchcontent_declare",
+    "fetchcontent_getproperties",
+    "fetchcontent_makeavailable",
+    "fetchcontent_populate",
     "find_package",
     "find_program",
     "get_property",
@@ -314,7 +318,11 @@ impl<'r, 'a> Evaluator<'r, 'a> {
         match self.function(&command.name)? {
             Some(function) => self.run_function(command, &function),
             None => {
-                self.note_loose_words(words);
+                // A call that starts with a target of this file sets it up, and makes no source of it.
+                let package = &self.reading.package;
+                let is_target = |word: &Word| package.position_of(&word.text).is_some();
+                let skipped = usize::from(words.first().is_some_and(is_target));
+                self.note_loose_words(&words[skipped..]);
                 Ok(())
             }
         }

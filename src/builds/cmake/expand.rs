@@ -55,7 +55,10 @@ impl Evaluator<'_, '_> {
         // These name libraries of the system or of other projects, and so no target here.
         let endings = ["_LIBRARY", "_LIBRARIES", "_LIBS_INIT", "_DL_LIBS", "FLAGS"];
         let is_external = endings.iter().any(|ending| name.ends_with(ending));
-        Ok(is_external.then(List::default))
+        // And these hold `STATIC` or `SHARED`.
+        let endings = ["LIB_TYPE", "LIBRARY_TYPE", "LINKAGE"];
+        let is_keyword = endings.iter().any(|ending| name.ends_with(ending));
+        Ok((is_external || is_keyword).then(List::default))
     }
 
     fn built_in(&mut self, name: &str) -> ReadResult<Option<String>> {

@@ -48,7 +48,27 @@ fn is_built_nearby(scope: &Scope, system: System, source: &str) -> Fact<bool> {
             .as_ref()
             .is_none_or(|nearest| nearest.file == owner.package.file)
     };
-    Ok(owners.iter().any(is_nearest))
+    let builds = |owner: &TargetRef| !is_bundle(&owner.package, owner.position);
+    Ok(owners
+        .iter()
+        .any(|owner| is_nearest(owner) && builds(owner)))
+}
+
+/// Whether it is a group that gathers files for an archive or a formatter: other targets compile
+/// some of them, and not by way of the group.
+fn is_bundle(package: &Package, position: usize) -> bool {
+    let group = &package.targets[position];
+    if !group.is_file_group {
+        return false;
+    }
+    let compiles_part = |&owner: &usize| {
+        let owner = &package.targets[owner];
+        let mut links = owner.links.iter();
+        let uses_group = links.any(|link| link.word.text.trim_start_matches(':') == &*group.name);
+        !owner.is_file_group && !uses_group
+    };
+    let mut sample = group.sources.iter().take(16);
+    sample.any(|file| package.owners(&file.path).iter().any(compiles_part))
 }
 
 /// The sources that an edited build file names and did not, or the other way round.
@@ -110,7 +130,14 @@ fn check_source(scope: &Scope, owner: &TargetRef, source: &str, out: &mut Compar
         } else {
             out.differences.push(twin_lacks(scope.after, &twin, file)?);
         }
-    } else if let Some(peer) = peers::built_like(scope.before, owner, source)? {
+        return Ok(());
+    }
+
+    let precedent = match earlier_owner(scope, lacking, source)? {
+        Some(earlier) if !owner.is_manual => Some(earlier),
+        _ => peers::built_like(scope.before, owner, source)?,
+    };
+    if let Some(peer) = precedent {
         // With no build file above the source, one must be made beside the other build's.
         let name = paths::file_name(&peer.package.file);
         let build_file = match packages.first() {
@@ -148,7 +175,12 @@ fn was_lacking(
     let Some(twin) = twin.filter(|twin| scope.is_edited(&twin.package)) else {
         return Ok(true);
     };
-    for file in &twin.sources {
+    let files = if twin.sources.is_empty() {
+        &twin.headers
+    } else {
+        &twin.sources
+    };
+    for file in files {
         let Some(old_path) = scope.old_path(&file.path)? else {
             continue;
         };
@@ -156,7 +188,16 @@ fn was_lacking(
             return Ok(true);
         }
     }
-    Ok(twin.sources.is_empty())
+    Ok(files.is_empty())
+}
+
+/// The target of the lacking build that had the source before the commit, under any name.
+fn earlier_owner(scope: &Scope, lacking: System, source: &str) -> Fact<Option<TargetRef>> {
+    let Some(source) = scope.old_path(source)? else {
+        return Ok(None);
+    };
+    let owners = scope.before.owners_above(lacking, &source)?;
+    Ok(owners.into_iter().find(|owner| !owner.is_file_group))
 }
 
 /// Whether there is another build, and none of its files names or globs the source. To name it only
@@ -210,7 +251,9 @@ fn names(package: &Package, source: &str) -> bool {
     let leads_there = |written: &Arc<str>| {
         paths::resolve(&package.folder, written).is_some_and(|path| path == source)
     };
-    !package.owners(source).is_empty() || package.mentions_of(source).iter().any(leads_there)
+    let mut owners = package.owners(source).iter();
+    owners.any(|&owner| !is_bundle(package, owner))
+        || package.mentions_of(source).iter().any(leads_there)
 }
 
 /// A path that leads nowhere gets its start from elsewhere, as from a variable.
@@ -245,13 +288,46 @@ fn counterpart(project: &Project, owner: &TargetRef, source: &str) -> Fact<Optio
         let holds_owner = overlap.sources > 1 && 2 * overlap.sources >= owner.sources.len();
         overlap.is_twin_of(owner) || is_within_owner || holds_owner
     };
-    if let Some(overlap) = overlaps.into_iter().find(fits) {
-        return Ok(Some(overlap.target));
+    for overlap in overlaps.iter().filter(|overlap| fits(overlap)) {
+        if !has_closer_match(project, &overlap.target, owner, source)? {
+            return Ok(Some(overlap.target.clone()));
+        }
+    }
+
+    // One large library may stand for many small ones, and then lists the source's header.
+    let mut headers = owner.headers.iter();
+    if let Some(header) = headers.find(|header| paths::stem(&header.path) == paths::stem(source)) {
+        let lists_header = |overlap: &&Overlap| overlap.target.has(&header.path);
+        let mut compiled = overlaps
+            .iter()
+            .filter(|overlap| !overlap.target.sources.is_empty());
+        if let Some(overlap) = compiled.find(lists_header) {
+            return Ok(Some(overlap.target.clone()));
+        }
     }
 
     let nearest = project.nearest(owner.system().other(), paths::folder_of(source))?;
     let namesake = nearest.and_then(|package| TargetRef::named(&package, &owner.name));
     Ok(namesake.filter(|target| target.sources.is_empty()))
+}
+
+/// Whether `candidate` stands for a namesake without the source. A fuzzer, say, may compile a
+/// program's sources once more beside its own.
+fn has_closer_match(
+    project: &Project,
+    candidate: &TargetRef,
+    owner: &TargetRef,
+    source: &str,
+) -> Fact<bool> {
+    if twins::have_alike_names(candidate, owner) {
+        return Ok(false);
+    }
+    let overlaps = twins::overlaps(project, candidate, Search::Near)?;
+    Ok(overlaps.iter().any(|overlap| {
+        2 * overlap.sources > candidate.sources.len()
+            && twins::have_alike_names(candidate, &overlap.target)
+            && !overlap.target.has(source)
+    }))
 }
 
 /// The source as a build file of this folder would name it.

@@ -248,3 +248,40 @@ fn an_overlay() {
     table.case("a source", overlay);
     insta::assert_snapshot!(table);
 }
+
+#[test]
+fn what_must_not_hide_a_source() {
+    let mut table = Table::new(&KIND, "checks = 'sources'");
+    for text in [
+        "add_library(net ${NET_LIBRARY_TYPE} net.cc)\n",
+        "add_library(net net.cc)\nadd_library(dns INTERFACE)\nacme_set_warnings(dns)\n",
+        "add_library(net net.cc)\nFetchContent_MakeAvailable(dns)\n",
+    ] {
+        table.case(&format!("{text:?}"), cmake_with_dns(text));
+    }
+
+    let archive = "filegroup(name = 'archive', srcs = glob(['*.cc']))\n";
+    let with_archive = |sources| bazel_with_dns(bazel("net", sources) + archive);
+    table.case("a group for an archive", with_archive("srcs = ['net.cc']"));
+    table.case(
+        "a group that is compiled",
+        with_archive("srcs = [':archive']"),
+    );
+
+    let two_libraries = bazel("net", "srcs = ['net.cc']") + &bazel("dns", "srcs = ['dns.cc']");
+    let new_library = |cmake| {
+        cmake_with_dns(cmake)
+            .file("net/dns.h", "\n")
+            .file("net/BUILD", &two_libraries)
+    };
+    let umbrella = new_library("add_library(net net.cc dns.h)\n");
+    table.case("only its header is listed", umbrella);
+
+    let new_twin = new_library("add_library(net net.cc)\nadd_library(dns dns.h)\n")
+        .before("old/dns.cc", "int dns;\n")
+        .before("old/BUILD", bazel("dns", "srcs = ['dns.cc']"))
+        .delete("old/dns.cc")
+        .delete("old/BUILD");
+    table.case("a new twin of a moved library", new_twin);
+    insta::assert_snapshot!(table);
+}
