@@ -113,6 +113,10 @@ impl<'r, 'a> Evaluator<'r, 'a> {
         Ok(match expr {
             Expr::Text(literal) => Value::Text(self.word(literal)),
             Expr::Number(number) => Value::Number(*number),
+            Expr::Negative(operand) => match self.evaluate(operand)? {
+                Value::Number(number) => Value::Number(number.saturating_neg()),
+                _ => Value::Unknown,
+            },
             Expr::Name(name) => self.variable(name)?,
             Expr::List(items) => self.list(items)?,
             Expr::Dict(entries) => Value::Dict(self.evaluate(entries)?.into_items()),

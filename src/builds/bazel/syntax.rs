@@ -28,6 +28,7 @@ pub struct Literal {
 pub enum Expr {
     Text(Literal),
     Number(i64),
+    Negative(Box<Expr>),
     Name(Arc<str>),
     /// Or a tuple.
     List(Vec<Expr>),
@@ -270,10 +271,7 @@ impl<'a> Parser<'a> {
 
         let line = self.token().line;
         let outer_depth = self.depth;
-        let mut value = match self.atom()? {
-            Expr::Number(number) if is_negative => Expr::Number(-number),
-            value => value,
-        };
+        let mut value = self.atom()?;
         loop {
             value = if self.eat("(") {
                 Expr::Call {
@@ -288,6 +286,9 @@ impl<'a> Parser<'a> {
                 self.index(value)?
             } else {
                 self.depth = outer_depth;
+                if is_negative {
+                    return Ok(Expr::Negative(Box::new(value)));
+                }
                 return Ok(value);
             };
             self.descend()?;

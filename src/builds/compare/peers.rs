@@ -11,6 +11,12 @@ const MOST_PEERS: usize = 24;
 /// A word is a role, as `test` is, once this many names end with it.
 const LEAST_OF_A_ROLE: usize = 3;
 
+/// So many omitted targets with one first word are no accident.
+const LEAST_OF_A_FAMILY: usize = 2;
+
+/// The rules that make a module for another language, which has its own way to package it.
+const BINDING_RULES: [&str; 2] = ["pybind", "nanobind"];
+
 /// No product needs these, and projects often give them to one build. Only neighbours speak for them.
 const OPTIONAL_ROLES: [&str; 8] = [
     "bench",
@@ -69,11 +75,20 @@ pub fn built_like(project: &Project, target: &TargetRef, source: &str) -> Fact<O
         }
     }
 
+    // A first word may name a feature that the other build leaves out, as `cuda` does.
+    let is_relative = |peer: &&TargetRef| {
+        peer.package.file == target.package.file
+            && peer.rule == target.rule
+            && first_word(&peer.name) == first_word(&target.name)
+    };
+    let family: Vec<_> = all.iter().filter(is_relative).collect();
+    let by_family = tally_nearest(project, target, source, &family)?;
+    if by_family.peers >= LEAST_OF_A_FAMILY && by_family.built.is_empty() {
+        return Ok(None);
+    }
+
     if !tally.are_neighbours {
-        if OPTIONAL_ROLES
-            .iter()
-            .any(|optional| role.eq_ignore_ascii_case(optional))
-        {
+        if is_optional(target) {
             return Ok(None);
         }
         // The other build may leave out this whole part of the tree.
@@ -85,6 +100,14 @@ pub fn built_like(project: &Project, target: &TargetRef, source: &str) -> Fact<O
 
     let is_expected = tally.is_usually_built();
     Ok(tally.built.pop().filter(|_| is_expected))
+}
+
+fn is_optional(target: &TargetRef) -> bool {
+    let role = last_word(&target.name).to_ascii_lowercase();
+    OPTIONAL_ROLES.contains(&role.as_str())
+        || BINDING_RULES
+            .iter()
+            .any(|start| target.rule.starts_with(start))
 }
 
 fn tally_nearest(
@@ -119,6 +142,10 @@ fn tally_nearest(
         });
     }
     Ok(Tally::default())
+}
+
+fn first_word(name: &str) -> &str {
+    name.split(['_', '-']).next().unwrap_or(name)
 }
 
 /// `test` of `log_test`, and `Tests` of `LogTests`.

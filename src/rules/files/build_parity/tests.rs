@@ -285,3 +285,40 @@ fn what_must_not_hide_a_source() {
     table.case("a new twin of a moved library", new_twin);
     insta::assert_snapshot!(table);
 }
+
+#[test]
+fn targets_that_need_no_twin() {
+    let mut table = Table::new(&KIND, "checks = 'sources'");
+    let net = bazel("net", "srcs = ['net.cc']");
+
+    let module = "pybind_extension(name = 'acme', srcs = ['module.cc'])\n";
+    let bindings = project().file("python/module.cc", "");
+    table.case("bindings", bindings.file("python/BUILD", module));
+
+    let tests = |names: &str| {
+        let test = "cc_test(name = file[:-len('.cc')], srcs = [file])";
+        format!("{net}[{test} for file in [name + '_test.cc' for name in [{names}]]]\n")
+    };
+    let old_names = "'a', 'b', 'c', 'd', 'e', 'gpu_a', 'gpu_b'";
+    let cmake = "add_library(net net.cc)\nforeach(name a b c d e)\n\
+                 add_executable(${name}_test ${name}_test.cc)\nendforeach()\n";
+    for name in ["gpu_c", "dns"] {
+        let new_test = project()
+            .before("net/CMakeLists.txt", cmake)
+            .before("net/BUILD", tests(old_names))
+            .file(&format!("net/{name}_test.cc"), "")
+            .file("net/BUILD", tests(&format!("{old_names}, '{name}'")));
+        table.case(&format!("the test {name}"), new_test);
+    }
+
+    let cmake = "add_library(net net.cc dns.cc)\n";
+    let fuzzer = format!("{cmake}add_executable(net_fuzzer net.cc dns.cc fuzz/main.cc)\n");
+    let recompiles = project()
+        .before("net/dns.cc", "")
+        .before("net/BUILD", bazel("net", "srcs = ['net.cc', 'dns.cc']"))
+        .before("net/CMakeLists.txt", cmake)
+        .file("net/fuzz/main.cc", "int main;")
+        .file("net/CMakeLists.txt", fuzzer);
+    table.case("a fuzzer that compiles a library again", recompiles);
+    insta::assert_snapshot!(table);
+}
