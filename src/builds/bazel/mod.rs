@@ -39,18 +39,27 @@ impl Dialect for Bazel {
 
     fn resolve(&self, project: &Project, from: &TargetRef, link: &Link) -> Fact<Resolved> {
         let label = Label::parse(&from.package.folder, &link.word.text);
-        // An overlay is built as an external repository, and may name itself as one.
-        if label.is_external() && project.layout.overlay().is_none() {
+        // A project may name itself as an external repository, and an overlay is built as one. Other
+        // projects' folders are not in this tree, but the root always is.
+        let is_foreign = label.is_external() && project.layout.overlay().is_none();
+        if is_foreign && label.package.is_empty() {
             return Ok(Resolved::Targets(Vec::new()));
         }
 
         // Labels start at the root of a workspace, which may be a folder of this tree.
         let mut roots: Vec<_> = paths::upwards(&from.package.folder).collect();
         roots.reverse();
+        if is_foreign {
+            roots.truncate(1);
+        }
         for root in roots {
             let folder = paths::join(root, label.package);
             for package in project.packages_in(System::Bazel, &folder)?.iter() {
-                if let Some(target) = TargetRef::named(package, label.name) {
+                let Some(target) = TargetRef::named(package, label.name) else {
+                    continue;
+                };
+                // An example with a workspace of its own takes the project as any user would.
+                if !is_foreign || !is_in_inner_workspace(project, &from.package.folder)? {
                     return Ok(Resolved::Targets(vec![target]));
                 }
             }
@@ -75,4 +84,15 @@ impl Dialect for Bazel {
         };
         Ok(Some(label).filter(|label| !label.contains(paths::UNKNOWN)))
     }
+}
+
+fn is_in_inner_workspace(project: &Project, folder: &str) -> Fact<bool> {
+    for folder in paths::upwards(folder).filter(|folder| !folder.is_empty()) {
+        for marker in ["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"] {
+            if project.tree.has(&paths::join(folder, marker))? {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }

@@ -283,7 +283,7 @@ fn find_gap<'a>(
             }
         }
         // An optional feature, which the other build may never turn on.
-        if link.word.is_conditional && inclusion.is_conditional {
+        if inclusion.is_conditional && (link.word.is_conditional || has_variants(project, pair)?) {
             continue;
         }
         let doubt = match reach::reaches(project, pair.lacking, linked, &inclusion.header)? {
@@ -299,6 +299,15 @@ fn find_gap<'a>(
         }));
     }
     Ok(None)
+}
+
+/// Whether the lacking build has several targets for these sources, one for each configuration.
+fn has_variants(project: &Project, pair: Pair) -> Fact<bool> {
+    let overlaps = twins::overlaps(project, pair.having, Search::Near)?;
+    let twins = overlaps
+        .iter()
+        .filter(|overlap| overlap.is_twin_of(pair.having));
+    Ok(twins.count() > 1)
 }
 
 impl Gap<'_> {

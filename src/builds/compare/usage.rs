@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::scope::Scope;
 use super::twins::Overlap;
-use crate::builds::includes::includes_of;
+use crate::builds::includes::{Include, includes_of};
 use crate::builds::model::TargetRef;
 use crate::builds::paths;
 use crate::builds::project::Project;
@@ -99,9 +99,35 @@ impl<'a> Usage<'a> {
                         ..inclusion.clone()
                     }));
                 }
+
+                let targets = [self.having, self.lacking, library, &counterpart.target];
+                if !lists_header(&targets, &inclusion.header)
+                    && self.is_public_header_of(&file.path, inclusion)?
+                {
+                    return Ok(Some(inclusion.clone()));
+                }
             }
         }
         Ok(None)
+    }
+
+    /// Headers may lie apart, as in `include/`. One belongs to the source of its name that includes it.
+    fn is_public_header_of(&self, source: &str, inclusion: &Inclusion) -> Fact<bool> {
+        let are_compiled = paths::is_compiled(source) && paths::is_compiled(&inclusion.source);
+        // Without a folder, two includes that read alike may be of different files.
+        if !are_compiled || !inclusion.header.contains('/') {
+            return Ok(false);
+        }
+        let Some(blob) = self.project.tree.blob_at(source)? else {
+            return Ok(false);
+        };
+        let includes = includes_of(self.project, blob)?;
+        self.project.spend(includes.len())?;
+
+        // Of several headers of its name, any might be its own.
+        let is_namesake = |include: &&Include| paths::stem(&include.header) == paths::stem(source);
+        let namesakes: Vec<_> = includes.iter().filter(is_namesake).collect();
+        Ok(matches!(namesakes[..], [own] if own.header == inclusion.header))
     }
 
     /// The compiler looks beside the including file, and then in folders that are not known here.
@@ -112,6 +138,11 @@ impl<'a> Usage<'a> {
             _ => Ok(paths::ends_with(header, &inclusion.header) && self.project.tree.has(header)?),
         }
     }
+}
+
+fn lists_header(targets: &[&TargetRef], written: &str) -> bool {
+    let mut headers = targets.iter().flat_map(|target| &target.headers);
+    headers.any(|header| paths::ends_with(&header.path, written))
 }
 
 /// Whether the commit adds an include to one of the target's files.

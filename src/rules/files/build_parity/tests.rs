@@ -322,3 +322,32 @@ fn targets_that_need_no_twin() {
     table.case("a fuzzer that compiles a library again", recompiles);
     insta::assert_snapshot!(table);
 }
+
+#[test]
+fn links_in_other_layouts() {
+    let mut table = Table::new(&KIND, "checks = 'deps'");
+    let links = |label: &str, include: &str| {
+        let rest = format!("srcs = ['net.cc'], deps = ['{label}']");
+        project()
+            .file("net/BUILD", bazel("net", &rest))
+            .file("net/net.cc", include)
+    };
+
+    let include = "#include <base/base.h>\n";
+    table.case("by the project's name", links("@acme//base", include));
+    let example = links("@acme//base", include).before("net/MODULE.bazel", "");
+    table.case("from a workspace of its own", example);
+    table.case("of another project", links("@other//lib/base", include));
+
+    let public = "#include <acme/base.h>\n";
+    let apart = || links("//base", public).before("include/acme/base.h", "");
+    table.case("a public header", apart().before("base/base.cc", public));
+    table.case("another's header of that name", apart());
+
+    let guarded = format!("#ifdef BASE\n{include}#endif\n");
+    let variants = "add_library(net_small net.cc net.h)\nadd_library(net net.cc net.h)\n\
+                    target_link_libraries(net base)\n";
+    let two_twins = links("//base", &guarded).file("net/CMakeLists.txt", variants);
+    table.case("a variant without the feature", two_twins);
+    insta::assert_snapshot!(table);
+}
