@@ -53,6 +53,7 @@ pub use rules::{Applicability, Edit, Fix, Stage, Violation};
 /// What the project's own property tests and fuzz targets compare with git. It is no interface.
 #[doc(hidden)]
 pub mod testing {
+    pub use crate::builds::{Cache, Check, Input, Layout, System, compare};
     pub use crate::commit::{Message, ObjectId, subject};
     pub use crate::engine::Engine;
     pub use crate::output::errors;
@@ -63,6 +64,7 @@ pub mod testing {
     pub use crate::select::{Side, Update};
     pub use crate::source::cleanup::Cleanup;
     pub use crate::source::git::{Repo, parse};
-    pub use crate::source::{Detached, gitiles};
+    pub use crate::source::memory::MemoryCommit;
+    pub use crate::source::{Detached, Facts, gitiles};
     pub use crate::text::shell_quote;
 }

@@ -8,7 +8,6 @@ mod facts;
 pub mod git;
 pub mod gitiles;
 mod lone;
-#[cfg(test)]
 pub mod memory;
 pub mod program;
 
