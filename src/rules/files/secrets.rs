@@ -145,7 +145,7 @@ impl FileRule for Secrets {
             return Ok(());
         };
         let is_suspect = self.suspicions.get_or(blob, || {
-            let scanned = ScannedBlob::read(cx, blob)?;
+            let scanned = ScannedBlob::read_at(cx, &change.path, blob)?;
             Ok(!self
                 .find(&scanned.blob.searchable, &scanned.candidates)
                 .is_empty())
