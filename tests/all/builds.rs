@@ -39,7 +39,7 @@ fn git_applies_the_patch_whatever_the_line_ends() {
         let sandbox = behind_in_cmake(&cmake);
         let report = sandbox.run("git-hygiene check --format json");
         let help = &report.column("findings", "help")[0];
-        let patch = &help[help.find("--- a/").unwrap()..help.find("or waive").unwrap()];
+        let patch = format!("{}\n", &help[help.find("--- a/").unwrap()..]);
 
         sandbox.feed("git apply", patch.as_bytes()).exits(0);
         assert!(sandbox.read("lib/CMakeLists.txt").contains("pipe.cc"));
