@@ -26,7 +26,8 @@ fn husky_runs_it_with_no_node_on_path() {
     assert_eq!(sandbox.ok("ls node_modules").lines().count(), 2);
 
     let page = include_str!("../../../docs/hooks.md");
-    let recipe = *crate::docs::blocks(page, "sh").last().unwrap();
+    let mut scripts = crate::docs::blocks(page, "sh").into_iter();
+    let recipe = scripts.find(|script| script.contains(".husky/")).unwrap();
     sandbox.ok(&format!("husky; {recipe} npx --no git-hygiene doctor"));
     sandbox.ok("rm ~/ran; mkdir ~/few
         for tool in git sh basename dirname; do ln -s \"$(command -v $tool)\" ~/few; done");
