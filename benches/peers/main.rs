@@ -105,6 +105,9 @@ impl Bench {
 
     /// Makes the commits after `base` look as if they were not pushed yet.
     fn unpublish(&self, base: &str) {
+        // A clone that tracks only one branch would ask the remote what it has.
+        self.clone
+            .output("git config remote.origin.fetch +refs/heads/*:refs/remotes/origin/*");
         let branch = self.clone.output("git branch --show-current");
         self.clone.output(&format!(
             "git update-ref refs/remotes/origin/{branch} {base}"
