@@ -15,10 +15,11 @@ use super::{Candidates, tokens};
 /// A shorter file is scanned as soon as it is compared.
 const SHORTEST_FILE: usize = 2048;
 /// After a difference, this many bytes are looked for in the other version.
-const ANCHOR: usize = 48;
-/// How far ahead they are looked for.
-const REACH: usize = 16 << 10;
-const FIRST_STEP: usize = 128;
+const ANCHOR: usize = 96;
+/// A search costs as much as scanning some hundred bytes, so that many are skipped before each.
+const FIRST_STEP: usize = 256;
+/// A shorter shared stretch did not repay its search.
+const WORTHWHILE: usize = 1024;
 
 type Slot = Mutex<Option<Weak<Vec<u8>>>>;
 
@@ -66,6 +67,7 @@ fn unshared_lines(other: &[u8], text: &[u8]) -> Vec<Range<usize>> {
     let mut ranges = Vec::new();
     let mut shared = Alignment { text: 0, other: 0 };
     let mut covered = 0;
+    let mut step = FIRST_STEP;
     while covered < text.len() {
         let length = common_length(&text[shared.text..], &other[shared.other..]);
         let difference = Alignment {
@@ -77,8 +79,14 @@ fn unshared_lines(other: &[u8], text: &[u8]) -> Vec<Range<usize>> {
             None => covered,
         };
 
+        step = if length < WORTHWHILE {
+            2 * step
+        } else {
+            FIRST_STEP
+        };
+
         // Both versions go on from the start of a line, or the rest is all new.
-        let Some(next) = realign(other, text, difference) else {
+        let Some(next) = realign(other, text, difference, step) else {
             ranges.push(start..text.len());
             break;
         };
@@ -98,20 +106,21 @@ struct Alignment {
 
 /// The starts of two lines that begin alike, past a difference. The steps grow, so that a text which
 /// shares nothing costs little.
-fn realign(other: &[u8], text: &[u8], difference: Alignment) -> Option<Alignment> {
-    let mut skipped = 0;
+fn realign(other: &[u8], text: &[u8], difference: Alignment, step: usize) -> Option<Alignment> {
+    let mut skipped = step;
     loop {
         let from = difference.text + skipped;
         let line_end = from + memchr(b'\n', text.get(from..)?)?;
         let anchor = text.get(line_end..line_end + ANCHOR)?;
-        let reach = other.len().min(difference.other + skipped + REACH);
+        skipped = line_end - difference.text;
+        let reach = other.len().min(difference.other + 8 * skipped);
         if let Some(offset) = memmem::find(&other[difference.other..reach], anchor) {
             return Some(Alignment {
                 text: line_end + 1,
                 other: difference.other + offset + 1,
             });
         }
-        skipped = (2 * (line_end - difference.text)).max(FIRST_STEP);
+        skipped *= 3;
     }
 }
 
@@ -147,7 +156,7 @@ mod tests {
         let old = source(1000);
         let new = old.replace("compute(500)", "estimate(500, 2)");
         let scanned: usize = unshared_lines(&old, &new).iter().map(Range::len).sum();
-        assert!((30..200).contains(&scanned), "{scanned}");
+        assert!((30..400).contains(&scanned), "{scanned}");
     }
 
     #[test]
