@@ -235,10 +235,9 @@ fn wide_tree(repo: Folder) {
 
 fn flat_folder(repo: Folder) {
     import(&repo, 0..1, |_| library("flat", 20_000));
-    repo.write(
-        ".git-hygiene.toml",
-        "[rules.source-listed]\n[rules.build-parity]",
-    );
+    let policy =
+        "[rules.build-parity]\n[rules.source-listed]\nsources = '*.c'\nbuild-files = 'BUILD'";
+    repo.write(".git-hygiene.toml", policy);
     for rule in ["source-listed", "build-parity"] {
         measure(
             &repo,
